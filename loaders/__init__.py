@@ -1,0 +1,1 @@
+"""Readers that turn sources into documents."""

@@ -1,0 +1,37 @@
+"""The errors that a user can cause and put right."""
+
+
+class MpvsmError(Exception):
+    """The root of them all: a cause, and a remedy where one is known."""
+
+    def __init__(self, cause: str, remedy: str = "") -> None:
+        super().__init__(cause, remedy)
+        self.cause = cause
+        self.remedy = remedy
+
+    def __str__(self) -> str:
+        return f"{self.cause}\n{self.remedy}" if self.remedy else self.cause
+
+
+class SourceError(MpvsmError):
+    """A source is missing, empty, cut short or of the wrong kind."""
+
+
+class DatabaseError(MpvsmError):
+    """The server can't be reached, started or used."""
+
+
+class BuildError(MpvsmError):
+    """A corpus or a model can't be built as asked."""
+
+
+class UnknownCorpusError(MpvsmError):
+    """No corpus has this name."""
+
+
+class UnknownModelError(MpvsmError):
+    """No model has this name, or there is no model at all."""
+
+
+class UnknownWordError(MpvsmError):
+    """The model doesn't know this word."""
