@@ -1,0 +1,115 @@
+"""Cutting text into sentences, passages and located words."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+
+from .arrays import Flags, Ints
+from .tokens import MAX_WORD_LENGTH, TOKEN, fold
+
+# Short enough that PostgreSQL keeps most passages inline and uncompressed.
+PASSAGE_LENGTH = 1800
+
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
+# One leading class lets the regex engine skip ahead quickly. A full stop after an initial or a
+# two-letter title (J. Smith, e.g. this, Dr. No) ends nothing.
+_SENTENCE_END = re.compile(
+    r"""[.!?\n。।؟](?:
+        (?<=\n)[ \t\r]*\n\s*
+      | (?<=。)\s*
+      | (?<!\n)(?<![^\w'’][A-Za-z]\.)(?<!\b[A-Z][rst]\.)(?<!\bMrs\.)(?<!\bvs\.)["'”’)\]]*\s+
+    )""",
+    re.VERBOSE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A run of whole sentences, or a piece of a very long one."""
+
+    start: int
+    end: int
+    sentences_before: int
+    """How many of the document's sentences start before it does."""
+    sentence_starts: list[int]
+    """Counted from its own start."""
+
+
+@dataclass(frozen=True, slots=True)
+class LocatedWords:
+    """The tokens of a text, as parallel arrays that point into a list of its distinct words."""
+
+    words: list[str]
+    word_ids: Ints
+    starts: Ints
+    lengths: Ints
+    capitalized: Flags
+
+
+def blank_control_characters(text: str) -> tuple[str, int]:
+    """Put a space for each, which keeps every offset, and count them."""
+    return _CONTROL.subn(" ", text)
+
+
+def passages(text: str) -> Iterator[Passage]:
+    """Cover the whole text, cutting between sentences where possible and never inside a word."""
+    starts = [
+        0,
+        *(end for found in _SENTENCE_END.finditer(text) if (end := found.end()) < len(text)),
+    ]
+    start = first = 0
+    while start < len(text):
+        limit = start + PASSAGE_LENGTH
+        last = bisect_right(starts, limit, first)
+        if limit >= len(text):
+            end = len(text)
+        elif starts[last - 1] > start:
+            last -= 1
+            end = starts[last]
+        else:
+            end = _cut_between_words(text, start, limit)
+        yield Passage(start, end, first, [offset - start for offset in starts[first:last]])
+        start, first = end, last
+
+
+def _cut_between_words(text: str, start: int, limit: int) -> int:
+    for token in TOKEN.finditer(text, start, limit + 2 * MAX_WORD_LENGTH):
+        if token.start() < limit < token.end():
+            # A token too long to be a word is cut so that its tail is too long as well.
+            fits = token.end() - token.start() <= 2 * MAX_WORD_LENGTH
+            return token.start() if fits else min(limit, token.end() - MAX_WORD_LENGTH - 1)
+    return limit
+
+
+def locate_words(text: str) -> LocatedWords:
+    """The same words as `tokenize`, with their offsets and without a Python step for each."""
+    pieces = TOKEN.split(text)  # gap, token, gap, ..., gap
+    sizes = np.fromiter(map(len, pieces), np.int32, len(pieces))
+    starts, lengths = np.cumsum(sizes, dtype=np.int32)[:-1:2], sizes[1::2]
+
+    spellings: defaultdict[str, int] = defaultdict(count().__next__)
+    spelling_ids = np.fromiter(map(spellings.__getitem__, pieces[1::2]), np.int32, len(starts))
+    words: defaultdict[str, int] = defaultdict(count().__next__)
+    word_of_spelling = np.array(
+        [
+            words[fold(spelling)] if len(spelling) <= MAX_WORD_LENGTH else -1
+            for spelling in spellings
+        ],
+        np.int32,
+    )
+    capitalized = np.array([spelling[0].isupper() for spelling in spellings], np.bool_)
+
+    kept = lengths <= MAX_WORD_LENGTH
+    spelling_ids = spelling_ids[kept]
+    return LocatedWords(
+        list(words),
+        word_of_spelling[spelling_ids],
+        starts[kept],
+        lengths[kept],
+        capitalized[spelling_ids],
+    )
