@@ -1,0 +1,190 @@
+"""Dividing a MediaWiki XML dump into parts.
+
+Where the file can be entered in the middle, a part is a range of its bytes and the worker does the
+decompressing. Elsewhere the planner decompresses, and a part holds the pages' XML.
+"""
+
+import codecs
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from xml.etree import ElementTree
+
+from ...errors import SourceError
+from ..formats import Format, Options
+from ..records import Document, Part
+from ..sources import Source, reading
+from . import multistream
+from .pages import read_page
+from .scanner import TAIL_BYTES, ends_dump, split_pages
+from .site import Site
+
+PART_BYTES = 12 << 20
+# Wikipedia's XML shrinks to between a quarter and a fifth under bzip2.
+BZIP2_RATIO = 4
+CHUNK_BYTES = 1 << 20
+
+_ROOT = re.compile(r"\s*+(?:(?:<\?.*?\?>|<!--.*?-->)\s*+)*+<mediawiki[\s>]", re.DOTALL)
+_SITEINFO = re.compile(r"<siteinfo>.*?</siteinfo>", re.DOTALL)
+
+
+@dataclass(frozen=True, slots=True)
+class ByteRange:
+    """The pages that start in a range of a plain file, or in some streams of a bzip2 file."""
+
+    source: Source
+    site: Site
+    start: int
+    stop: int
+    share: float
+
+    def read(self) -> Iterator[Document]:
+        own = _xml_between(self.source, self.start, self.stop)
+        following = _xml_between(self.source, self.stop, self.source.size)
+        with reading(self.source.label):
+            yield from _documents(split_pages(own, following), self.site, self.source.label)
+
+
+@dataclass(frozen=True, slots=True)
+class PageBatch:
+    """Pages that the planner has already decompressed."""
+
+    label: str
+    site: Site
+    pages: Sequence[bytes]
+    share: float
+
+    def read(self) -> Iterator[Document]:
+        return _documents(self.pages, self.site, self.label)
+
+
+def _documents(pages: Iterable[bytes], site: Site, label: str) -> Iterator[Document]:
+    for xml in pages:
+        try:
+            page = ElementTree.fromstring(xml)
+        except ElementTree.ParseError as error:
+            title = xml.partition(b"<title>")[2].partition(b"<")[0][:255].decode(errors="replace")
+            raise SourceError(
+                f"{label} has damaged XML in the page {title!r}: {error} of that page.",
+                "Download or export it again.",
+            ) from error
+        if document := read_page(page, site):
+            yield document
+
+
+def _encoding(head: bytes) -> str:
+    """XML is UTF-8 unless it starts with the byte order mark of UTF-16."""
+    return "utf-16" if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+
+
+def _is_dump(source: Source, head: bytes) -> bool:
+    return bool(_ROOT.match(head.decode(_encoding(head), errors="replace")))
+
+
+def _read_site(source: Source, head: bytes) -> Site:
+    siteinfo = _SITEINFO.search(head.decode(_encoding(head), errors="replace"))
+    try:
+        return Site.from_siteinfo(ElementTree.fromstring(siteinfo[0])) if siteinfo else Site()
+    except (ElementTree.ParseError, ValueError) as error:
+        raise SourceError(
+            f"{source.label} has a damaged <siteinfo>: {error}.", "Download or export it again."
+        ) from error
+
+
+def _has_ranges(source: Source, head: bytes) -> bool:
+    return (
+        not source.is_pipe and source.compression in (None, "bz2") and _encoding(head) != "utf-16"
+    )
+
+
+def _xml_between(source: Source, start: int, stop: int) -> Iterator[bytes]:
+    chunks = source.stored_chunks(start, stop, CHUNK_BYTES)
+    return multistream.decompress(chunks) if source.compression else chunks
+
+
+def _check(source: Source, head: bytes, options: Options) -> None:
+    """Notice a cut download now, where its last bytes show it, and not after hours of loading."""
+    _read_site(source, head)
+    if not _has_ranges(source, head):
+        return
+    with reading(source.label), open(source.path, "rb") as file:
+        starts = [max(0, source.size - TAIL_BYTES)]
+        if source.compression:
+            file.seek(source.size - 11)
+            if not multistream.has_stream_end(file.read()):
+                raise EOFError
+            window = PART_BYTES // BZIP2_RATIO
+            starts = list(multistream.stream_starts(file, max(0, source.size - window), window))
+        # The closing tag may lie across the last two streams.
+        tails = (_tail(_xml_between(source, start, source.size)) for start in starts[:-3:-1])
+        if starts and not any(map(ends_dump, tails)):
+            raise EOFError
+
+
+def _tail(chunks: Iterable[bytes]) -> bytes:
+    tail = b""
+    for chunk in chunks:
+        tail = (tail + chunk[-TAIL_BYTES:])[-TAIL_BYTES:]
+    return tail
+
+
+def _plan(sources: Iterable[Source], options: Options) -> Iterator[Part]:
+    for source in sources:
+        head = source.head()
+        site = _read_site(source, head)
+        with reading(source.label):
+            start = 0
+            if _has_ranges(source, head):
+                for stop in _range_ends(source):
+                    yield ByteRange(source, site, start, stop, options.share(stop - start))
+                    start = stop
+                if start == source.size:
+                    continue
+            yield from _batches(source, site, start, _encoding(head), options)
+
+
+def _range_ends(source: Source) -> Iterator[int]:
+    """Yield the end of each range, stopping early at a stream that is too long for one part."""
+    step = PART_BYTES // BZIP2_RATIO if source.compression else PART_BYTES
+    position = 0
+    with open(source.path, "rb") as file:
+        while source.size - position > step * 4 // 3:
+            position += step
+            if source.compression:
+                start = next(multistream.stream_starts(file, position, step), None)
+                if start is None:
+                    return
+                position = start
+            yield position
+    yield source.size
+
+
+def _batches(
+    source: Source, site: Site, start: int, encoding: str, options: Options
+) -> Iterator[PageBatch]:
+    with source.open(start) as (stream, tell):
+        chunks: Iterable[bytes] = iter(partial(stream.read, CHUNK_BYTES), b"")
+        if encoding == "utf-16":
+            chunks = map(str.encode, codecs.iterdecode(chunks, encoding))
+        pages: list[bytes] = []
+        size = 0
+        for page in split_pages(_to_the_closing_tag(chunks)):
+            if size >= PART_BYTES:
+                yield PageBatch(source.label, site, pages, options.share(tell() - start))
+                pages, size, start = [], 0, tell()
+            pages.append(page)
+            size += len(page)
+        yield PageBatch(source.label, site, pages, options.share(source.size - start))
+
+
+def _to_the_closing_tag(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    tail = b""
+    for chunk in chunks:
+        tail = _tail([tail, chunk])
+        yield chunk
+    if not ends_dump(tail):
+        raise EOFError
+
+
+MEDIAWIKI_DUMP = Format(recognizes=_is_dump, check=_check, plan=_plan)

@@ -1,0 +1,47 @@
+"""One `<page>` of a dump as a document."""
+
+import re
+from xml.etree.ElementTree import Element
+
+from ..records import Document, WikiPage
+from .site import ARTICLE, CATEGORY, Site
+from .wikitext import clean
+
+_REDIRECT = re.compile(r"\s*+#(\w++)[\s:]*+\[\[([^\[\]|]++)")
+
+
+def read_page(page: Element, site: Site) -> Document | None:
+    """Return an article, a redirect to one, or a Category page; None for any other page."""
+    title = page.findtext("title", "")
+    # Before schema 0.6 only the title's prefix tells the namespace.
+    namespace = int(page.findtext("ns") or site.split_title(title)[0])
+    revisions = page.findall("revision")
+    if namespace not in (ARTICLE, CATEGORY) or not revisions:
+        return None
+    if namespace == CATEGORY:
+        title = title.partition(":")[2]
+    page_id = page.findtext("id") or page.findtext("title", "")
+    revision = max(reversed(revisions), key=lambda revision: revision.findtext("timestamp", ""))
+    wikitext = revision.findtext("text", "")
+
+    if target := _redirect_target(page, wikitext):
+        target_namespace, target_title = site.split_title(target.lstrip(": "))
+        if target_namespace == namespace:
+            target = site.normalize(target_title, namespace)
+        return Document(page_id, title, "", WikiPage(namespace, redirect_to=target))
+
+    text, links, categories = clean(wikitext, site)
+    if namespace == CATEGORY:
+        return Document(page_id, title, "", WikiPage(CATEGORY, categories=categories))
+    return Document(page_id, title, text, WikiPage(ARTICLE, None, links, categories))
+
+
+def _redirect_target(page: Element, wikitext: str) -> str | None:
+    """Older dumps have a `<redirect />` with no title, and the oldest have only the wikitext."""
+    flag = page.find("redirect")
+    if flag is not None and flag.get("title"):
+        return flag.get("title")
+    redirect = _REDIRECT.match(wikitext)
+    if redirect and (flag is not None or redirect[1].upper() == "REDIRECT"):
+        return redirect[2]
+    return None
