@@ -1,65 +1,62 @@
-"""From the paths that a user gives to a list of sources, each with an id of its own."""
+"""From what a user names to the files and pipes that it stands for."""
 
 import os
 import stat
 import sys
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
-from ..errors import SourceError
+from mpvsm_db.errors import SourceError
+
 from .sources import Source, reading
 
-
-class Found(NamedTuple):
-    source: Source
-    folder: str | None
-    """The folder that the user gave, or None if they named the source itself."""
-
-
-def discover(arguments: Sequence[str]) -> list[Found]:
-    """List the sources in order: as given, and sorted within a folder. Each comes once."""
-    found: dict[str, Found] = {}
-    for argument in dict.fromkeys(arguments):
-        for entry in _expand(argument, alone=len(set(arguments)) == 1):
-            found.setdefault(entry.source.path, entry)
-    return _with_unique_ids(list(found.values()))
+_UNSUPPORTED_SCHEMES = {
+    "table:": "Export the table's text, one document a line, and give that file with --lines.",
+    "wiki:": "Download its pages-articles dump from dumps.wikimedia.org and give that file.",
+    "http://": "Download it and give the file.",
+    "https://": "Download it and give the file.",
+}
 
 
-def _expand(argument: str, *, alone: bool) -> Iterator[Found]:
+@dataclass(frozen=True, slots=True)
+class Folder:
+    label: str
+    files: list[Source] = field(default_factory=list)
+    special_files: list[str] = field(default_factory=list)
+    """Broken links, sockets and the like."""
+
+
+def discover(argument: str, *, alone: bool) -> Source | Folder:
+    """Find what an argument names. Among several, a folder's name starts its files' ids."""
     if argument == "-":
-        yield Found(Source.from_pipe("Standard input", "stdin", sys.stdin.buffer), None)
-        return
-    if argument.startswith(("table:", "wiki:", "http://", "https://")) and not os.path.exists(
-        argument
-    ):
-        raise SourceError(
-            f"{argument} is a kind of source that can't be read yet.",
-            "Save its text or its dump to a file, and give that file.",
-        )
-    with reading(_printable(argument)):
+        return Source.from_pipe("Standard input", "stdin", sys.stdin.buffer)
+    label = _printable(argument)
+    for scheme, remedy in _UNSUPPORTED_SCHEMES.items():
+        if argument.startswith(scheme) and not os.path.exists(argument):
+            raise SourceError(f"{label} is a {scheme} source, which can't be read yet.", remedy)
+
+    name = Path(os.path.abspath(argument)).name
+    with reading(label):
         mode = os.stat(argument).st_mode
-        path = Path(os.path.abspath(argument))
-        if stat.S_ISDIR(mode):
-            files = list(_walk(Path(argument), set()))
-            if not files:
-                raise SourceError(
-                    f"The folder {argument} has no files, or only hidden ones.",
-                    "Give a folder that holds text files or MediaWiki XML dumps.",
-                )
-            prefix = Path("" if alone else path.name)
-            for file in files:
-                yield Found(_file(str(file), prefix / file.relative_to(argument)), argument)
-        elif stat.S_ISREG(mode):
-            yield Found(_file(argument, Path(path.name)), None)
+        if stat.S_ISREG(mode):
+            return _file(argument, name)
+        if not stat.S_ISDIR(mode):
+            # A named pipe, such as the shell's <(command). It stays open until it has been read.
+            return Source.from_pipe(label, _printable(name), open(argument, "rb"))
+
+    folder = Folder(label)
+    for path in _walk(Path(argument), visited=set()):
+        if path.is_file():
+            id = Path("" if alone else name) / path.relative_to(argument)
+            folder.files.append(_file(str(path), id.as_posix()))
         else:
-            yield Found(Source.from_pipe(argument, path.name, open(path, "rb")), None)  # noqa: SIM115
+            folder.special_files.append(_printable(str(path)))
+    return folder
 
 
-def _file(path: str, id: Path) -> Source:
-    return Source.from_file(_printable(path), _printable(id.as_posix()), os.path.realpath(path))
+def _file(path: str, id: str) -> Source:
+    return Source.from_file(_printable(path), _printable(id), os.path.realpath(path))
 
 
 def _printable(path: str) -> str:
@@ -73,20 +70,10 @@ def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
         return
     visited.add(folder.resolve())
     with reading(_printable(str(folder))):
-        entries = sorted(folder.iterdir())
-    for entry in entries:
-        if entry.name.startswith("."):
-            continue
-        if entry.is_dir():
-            yield from _walk(entry, visited)
-        elif entry.is_file():
-            yield entry
-
-
-def _with_unique_ids(found: list[Found]) -> list[Found]:
-    """Where short ids clash, use the paths as given."""
-    uses = Counter(source.id for source, _ in found)
-    return [
-        Found(replace(source, id=source.label) if uses[source.id] > 1 else source, folder)
-        for source, folder in found
-    ]
+        for entry in sorted(folder.iterdir()):
+            if entry.name.startswith("."):
+                continue
+            if entry.is_dir():
+                yield from _walk(entry, visited)
+            else:
+                yield entry

@@ -12,8 +12,8 @@ class Options:
     """What holds for all the sources of one load."""
 
     lines: bool
-    total_bytes: int
-    """The sources' size as stored, or 0 if one of them is a pipe."""
+    total_bytes: int = 0
+    """The sources' size as stored, or 0 where it isn't known."""
 
     def share(self, stored_bytes: int) -> float:
         return stored_bytes / self.total_bytes if self.total_bytes else 0.0

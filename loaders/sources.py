@@ -9,9 +9,10 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import IO, Any
 
-from ..errors import SourceError
+from mpvsm_db.errors import SourceError
 
 HEAD_BYTES = 32 << 10
 
@@ -92,11 +93,17 @@ class Source:
             stored = _Pipe(stream, _SIGNATURE_BYTES)
             compression = _compression(stored.head)
             content = _OPENERS[compression](io.BufferedReader(stored))
-            return cls(label, id, id, 0, compression, _Pipe(content, HEAD_BYTES))
+            return cls(label, id, label, 0, compression, _Pipe(content, HEAD_BYTES))
 
     @property
     def is_pipe(self) -> bool:
         return self.pipe is not None
+
+    @property
+    def name(self) -> PurePath:
+        """Its file name without any suffix for compression: `notes.txt` for `notes.txt.gz`."""
+        name = PurePath(PurePath(self.id).name)
+        return name.with_suffix("") if name.suffix[1:].lower() in _SIGNATURES else name
 
     def head(self) -> bytes:
         """Return its first bytes, decompressed."""

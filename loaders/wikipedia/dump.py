@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from functools import partial
 from xml.etree import ElementTree
 
-from ...errors import SourceError
+from mpvsm_db.errors import SourceError
+
 from ..formats import Format, Options
 from ..records import Document, Part
 from ..sources import Source, reading

@@ -80,7 +80,7 @@ def _joined(separator: str) -> Renderer:
 def _measurement(arguments: Arguments) -> str:
     """Keep the quantity as written and leave out its conversion: "12 km", "5 ft 3 in"."""
     values = _unnamed(arguments)
-    words = []
+    words: list[str] = []
     for amount, unit in zip(values[::2], values[1::2], strict=False):
         if not _NUMBER.fullmatch(amount) and words:
             break

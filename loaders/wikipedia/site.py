@@ -40,10 +40,11 @@ class Site:
     @classmethod
     def from_siteinfo(cls, siteinfo: Element) -> "Site":
         namespaces = _CANONICAL_NAMESPACES.copy()
-        cases = dict.fromkeys((ARTICLE, CATEGORY), siteinfo.findtext("case"))
+        default_case = siteinfo.findtext("case", "first-letter")
+        cases = dict.fromkeys((ARTICLE, CATEGORY), default_case)
         for namespace in siteinfo.iter("namespace"):
             key = int(namespace.get("key", ""))
-            cases[key] = namespace.get("case", siteinfo.findtext("case"))
+            cases[key] = namespace.get("case", default_case)
             if namespace.text:
                 namespaces[namespace.text.lower()] = key
         return cls(namespaces, frozenset(k for k in cases if cases[k] == "case-sensitive"))
