@@ -34,7 +34,7 @@ def discover(argument: str, *, alone: bool) -> Source | Folder:
     label = _printable(argument)
     for scheme, remedy in _UNSUPPORTED_SCHEMES.items():
         if argument.startswith(scheme) and not os.path.exists(argument):
-            raise SourceError(f"{label} is a {scheme} source, which can't be read yet.", remedy)
+            raise SourceError(f"{label} can't be read: {scheme} isn't supported yet.", remedy)
 
     name = Path(os.path.abspath(argument)).name
     with reading(label):

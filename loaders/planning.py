@@ -34,7 +34,7 @@ def plan_parts(sources: Sequence[str | os.PathLike[str]], *, lines: bool = False
     """
     if isinstance(sources, str | os.PathLike):
         sources = [sources]
-    arguments = list(dict.fromkeys(map(os.fspath, sources)))
+    arguments = list(dict.fromkeys(os.fspath(source) for source in sources))
     if not arguments:
         raise SourceError("No source was given.", "Give a file, a folder, or - for standard input.")
 

@@ -5,7 +5,7 @@ import re
 _PARAGRAPH_END = re.compile(r"\n(?:[ \t]*+\n|(?===))|\Z")
 _TABLE_EDGE = re.compile(r"\n[ \t:]*+(\{\||\|\})")
 _HAS_WORD = re.compile(r"\w")
-_CITATION = re.compile(r"[\s\"“]*+\[?(?:https?:)?//")
+_POINTER = re.compile(r"[\"“]?\[?(?:https?:)?//|(?:Main articles?|See also):|For other uses")
 _DEFINED_TERM = re.compile(r"((?:[^\[:]++|\[[^\]]*+\]++)*+):(?!//)")
 
 # These sections list publications and websites, whose words would pass for senses.
@@ -32,7 +32,7 @@ def paragraph_end(text: str, position: int) -> int:
 
 def drop_tables(text: str) -> str:
     """Remove `{| ... |}`, nested or not. The text must begin with a line break."""
-    if "{|" not in text:
+    if "{" not in text:
         return text
     open_tables: list[int] = []
     spans: list[tuple[int, int | None]] = []
@@ -58,34 +58,43 @@ def lay_out_paragraphs(text: str) -> str:
     """Give each paragraph, heading and list item one line, with a blank line between them."""
     blocks: list[str] = []
     running: list[str] = []
-    skipped_level = 0
-    for line in text.split("\n"):
+    back_matter_level = 0
+    for line in f"{text}\n".split("\n"):
         line = line.strip()
-        if line and line[0] not in "=*#:;|!-" and not skipped_level:
-            running.append(line)
-            continue
+        if line:
+            # The rows of a table that a template opened outlive `drop_tables`.
+            if line[0] in "|!" or line[:4] == "----" or ("|" in line and "||" in line):
+                line = ""
+            elif line[0] not in "=*#:;":
+                running.append(line)
+                continue
         if running:
-            blocks.append(" ".join(running))
+            paragraph = " ".join(running)
             running = []
+            if not back_matter_level or _is_prose(paragraph):
+                blocks.append(paragraph)
         if not line:
             continue
         if line[0] == "=":
             level = len(line) - len(line.lstrip("="))
-            if not skipped_level or level <= skipped_level:
+            if not back_matter_level or level <= back_matter_level:
                 heading = line.strip("= \t")
-                skipped_level = level if _BACK_MATTER.fullmatch(heading) else 0
-                if not skipped_level:
+                back_matter_level = level if _BACK_MATTER.fullmatch(heading) else 0
+                if not back_matter_level and heading.lower() != "see also":
                     blocks.append(heading)
-        # Lines that start with "|" or "!" are the rows of a table that a template opened.
-        elif not skipped_level and line[0] not in "|!":
+        elif not back_matter_level:
             blocks += _list_item(line)
-    blocks.append(" ".join(running))
     return "\n\n".join(filter(_HAS_WORD.search, blocks))
 
 
+def _is_prose(paragraph: str) -> bool:
+    """Tell a paragraph on a river's "Sources" from a citation under the same heading."""
+    return len(paragraph) > 300 and "//" not in paragraph and "ISBN" not in paragraph
+
+
 def _list_item(line: str) -> list[str]:
-    item = line.lstrip("*#:;- \t")
-    if "ISBN" in item or _CITATION.match(item):
+    item = line.lstrip("*#:; \t")
+    if "ISBN" in item or _POINTER.match(item):
         return []
     if line[0] == ";" and (term := _DEFINED_TERM.match(item)):
         return [term[1].rstrip(), item[term.end() :].lstrip()]

@@ -28,6 +28,9 @@ CHUNK_BYTES = 1 << 20
 
 _ROOT = re.compile(r"\s*+(?:(?:<\?.*?\?>|<!--.*?-->)\s*+)*+<mediawiki[\s>]", re.DOTALL)
 _SITEINFO = re.compile(r"<siteinfo>.*?</siteinfo>", re.DOTALL)
+_STUB_TEXT = re.compile(rb'<text(?=[^<>]* id=")(?=[^<>]* bytes="[1-9])[^<>]*/>')
+# A stream this small may hold only the end of the closing tag, so it stays with the one before.
+_SCRAP_BYTES = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +45,8 @@ class ByteRange:
 
     def read(self) -> Iterator[Document]:
         own = _xml_between(self.source, self.start, self.stop)
+        if self.stop == self.source.size:
+            own = _to_the_closing_tag(own)
         following = _xml_between(self.source, self.stop, self.source.size)
         with reading(self.source.label):
             yield from _documents(split_pages(own, following), self.site, self.source.label)
@@ -63,14 +68,14 @@ class PageBatch:
 def _documents(pages: Iterable[bytes], site: Site, label: str) -> Iterator[Document]:
     for xml in pages:
         try:
-            page = ElementTree.fromstring(xml)
-        except ElementTree.ParseError as error:
+            document = read_page(ElementTree.fromstring(xml), site)
+        except (ElementTree.ParseError, ValueError) as error:
             title = xml.partition(b"<title>")[2].partition(b"<")[0][:255].decode(errors="replace")
             raise SourceError(
-                f"{label} has damaged XML in the page {title!r}: {error} of that page.",
+                f"{label} has damaged XML in the page {title!r}: {error}.",
                 "Download or export it again.",
             ) from error
-        if document := read_page(page, site):
+        if document:
             yield document
 
 
@@ -105,18 +110,27 @@ def _xml_between(source: Source, start: int, stop: int) -> Iterator[bytes]:
 
 
 def _check(source: Source, head: bytes, options: Options) -> None:
-    """Notice a cut download now, where its last bytes show it, and not after hours of loading."""
     _read_site(source, head)
-    if not _has_ranges(source, head):
-        return
+    if _STUB_TEXT.search(head) or b"<logitem>" in head:
+        raise SourceError(
+            f"{source.label} is a dump of metadata, without the pages' text.",
+            "Give the dump that has pages-articles in its name.",
+        )
+    if b"</mediawiki>" in head and b"<page>" not in head:
+        raise SourceError(f"{source.label} is a dump with no pages.", "Export it again.")
+    if _has_ranges(source, head):
+        _check_ending(source)
+
+
+def _check_ending(source: Source) -> None:
+    """Notice a cut download now, where its last bytes show it, and not after hours of loading."""
     with reading(source.label), open(source.path, "rb") as file:
         starts = [max(0, source.size - TAIL_BYTES)]
         if source.compression:
-            file.seek(source.size - 11)
-            if not multistream.has_stream_end(file.read()):
+            if not multistream.ends_whole(file):
                 raise EOFError
-            window = PART_BYTES // BZIP2_RATIO
-            starts = list(multistream.stream_starts(file, max(0, source.size - window), window))
+            window = max(0, source.size - CHUNK_BYTES)
+            starts = list(multistream.stream_starts(file, window, CHUNK_BYTES))
         # The closing tag may lie across the last two streams.
         tails = (_tail(_xml_between(source, start, source.size)) for start in starts[:-3:-1])
         if starts and not any(map(ends_dump, tails)):
@@ -156,6 +170,8 @@ def _range_ends(source: Source) -> Iterator[int]:
                 start = next(multistream.stream_starts(file, position, step), None)
                 if start is None:
                     return
+                if source.size - start < _SCRAP_BYTES:
+                    break
                 position = start
             yield position
     yield source.size
@@ -167,7 +183,8 @@ def _batches(
     with source.open(start) as (stream, tell):
         chunks: Iterable[bytes] = iter(partial(stream.read, CHUNK_BYTES), b"")
         if encoding == "utf-16":
-            chunks = map(str.encode, codecs.iterdecode(chunks, encoding))
+            decoder = codecs.getincrementaldecoder(encoding)()
+            chunks = (decoder.decode(chunk).encode() for chunk in chunks)
         pages: list[bytes] = []
         size = 0
         for page in split_pages(_to_the_closing_tag(chunks)):

@@ -39,7 +39,7 @@ _MONTHS = {str(number): name for number, name in enumerate(_MONTH_NAMES.split(),
 
 def render(template: str) -> str:
     """Return the wikitext that stands for `{{template}}`."""
-    head = template.partition("|")[0]
+    head, bar, arguments = template.partition("|")
     name, colon, operand = head.partition(":")
     name = name.strip().lower().replace("_", " ")
     if colon:
@@ -47,7 +47,7 @@ def render(template: str) -> str:
     if name in _CONSTANTS:
         return _CONSTANTS[name]
     renderer = _RENDERERS.get("lang-" if name.startswith("lang-") else name)
-    return renderer(_parse_arguments(template[len(head) :])) if renderer else ""
+    return renderer(_parse_arguments(bar + arguments)) if renderer else ""
 
 
 def _parse_arguments(text: str) -> Arguments:
@@ -114,6 +114,8 @@ def _ship(prefix: str) -> Renderer:
     def renderer(arguments: Arguments) -> str:
         values = [prefix] * bool(prefix) + _unnamed(arguments)
         name = " ".join(values[:2]).strip()
+        if "[" in name:
+            return name
         number = "".join(values[2:3])
         return f"[[{name} ({number})|{name}]]" if number else f"[[{name}]]"
 
@@ -162,7 +164,7 @@ _RENDERERS: dict[str, Renderer] = {
             "quote|blockquote|cquote|quotation|bquote",
             _first_of("text", "quote", "1", form="\n\n{}\n\n"),
         ),
-        ("circa|c.", _first_of("1", form="c. {}")),
+        ("circa|c.", lambda arguments: f"c. {arguments.get('1', '')}"),
         ("us$|usd", _first_of("1", form="US${}")),
         ("frac|fraction|sfrac", _fraction),
         ("chem", _joined("")),

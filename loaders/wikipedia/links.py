@@ -12,9 +12,9 @@ ANCHOR_EDGE = "\x01"
 # A link with a colon in its target. A file's caption may hold links, and so may run over lines.
 _PREFIXED_LINK = re.compile(
     r"""\[\[ (?P<target> [^\[\]|:\n]*+ : [^\[\]|\n]*+ )
-        (?: \| (?P<label> (?: [^\[\]\n]++ | \n(?!\n) | \[\[[^\[\]]*+\]\] | \[[^\[\]]*+\]
+        (?: \| (?P<label> (?: [^\[\]\n]++ | \n(?![ \t]*+\n) | \[\[[^\[\]]*+\]\] | \[[^\[\]]*+\]
                             | \[(?!\[) | \](?!\]) )*+ ) )?
-        (?:\]\])?""",
+        (?P<end> \]\] )?""",
     re.VERBOSE,
 )
 # Dumps don't list the aliases of the File namespace, such as the German "Bild".
@@ -34,7 +34,7 @@ _BARE_URL = re.compile(r"https?://[^\s\[\]<>\"|]*[^\s\[\]<>\"|.,;:)]")
 
 def resolve_prefixed_links(text: str, site: Site) -> tuple[str, list[str]]:
     """Leave only links to articles in the text, and return the categories that it names."""
-    categories: dict[str, None] = {}
+    categories: list[str] = []
 
     def resolve(link: re.Match[str]) -> str:
         target, label = link["target"].strip(), link["label"]
@@ -44,12 +44,14 @@ def resolve_prefixed_links(text: str, site: Site) -> tuple[str, list[str]]:
         namespace, title = site.split_title(target)
         if not is_inline:
             if namespace == CATEGORY:
-                categories[site.normalize(title, CATEGORY)] = None
+                categories.append(title)
                 return ""
             if namespace == FILE or _MEDIA_FILE.search(target):
                 caption = _PREFIXED_LINK.sub(resolve, _caption(label or ""))
                 starts_line = link.string[link.start() - 1] in "\n]"
                 return f"\n\n{caption}\n\n" if caption and starts_line else ""
+        if not link["end"]:
+            return link[0]
         if namespace != ARTICLE or _OTHER_WIKI.match(target):
             return label or target.rpartition(":")[2]
         if _LANGUAGE.match(target):
@@ -57,7 +59,7 @@ def resolve_prefixed_links(text: str, site: Site) -> tuple[str, list[str]]:
         return f"[[{target}|{label}]]" if label else f"[[{target}]]"
 
     text = _PREFIXED_LINK.sub(resolve, text)
-    return text, list(filter(None, categories))
+    return text, list(filter(None, dict.fromkeys(site.normalize(categories, CATEGORY))))
 
 
 def _caption(options: str) -> str:
@@ -93,5 +95,5 @@ def locate_anchors(marked: str, targets: list[str], site: Site) -> tuple[str, li
     """Undo `mark_anchors`, giving the final text and the links' places in it."""
     pieces = marked.split(ANCHOR_EDGE)
     edges = list(accumulate(map(len, pieces)))
-    spans = zip(edges[:-1:2], edges[1::2], map(site.normalize, targets), strict=True)
+    spans = zip(edges[:-1:2], edges[1::2], site.normalize(targets), strict=True)
     return "".join(pieces), [link for link in spans if link[2] and link[0] < link[1]]

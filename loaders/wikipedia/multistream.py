@@ -4,6 +4,7 @@ Each stream starts on a byte boundary with ten known bytes, too many to turn up 
 """
 
 import bz2
+import os
 import re
 from collections.abc import Iterable, Iterator
 from typing import IO
@@ -19,9 +20,10 @@ def stream_starts(file: IO[bytes], offset: int, length: int) -> Iterator[int]:
     return (offset + start.start() for start in _STREAM_START.finditer(file.read(length)))
 
 
-def has_stream_end(tail: bytes) -> bool:
-    """Tell whether these last bytes of a file hold the end-of-stream mark, at any bit offset."""
-    return _STREAM_END_BITS in "".join(f"{byte:08b}" for byte in tail)
+def ends_whole(file: IO[bytes]) -> bool:
+    """Tell whether a file ends as a stream does: a 48-bit mark, a 32-bit checksum and padding."""
+    file.seek(-11, os.SEEK_END)
+    return _STREAM_END_BITS in "".join(f"{byte:08b}" for byte in file.read())
 
 
 def decompress(chunks: Iterable[bytes]) -> Iterator[bytes]:

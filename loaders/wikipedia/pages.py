@@ -7,7 +7,7 @@ from ..records import Document, WikiPage
 from .site import ARTICLE, CATEGORY, Site
 from .wikitext import clean
 
-_REDIRECT = re.compile(r"\s*+#(\w++)[\s:]*+\[\[([^\[\]|]++)")
+_REDIRECT = re.compile(r"\s*+#(\w++)[\s:]*+\[\[([^\[\]|\n]++)")
 
 
 def read_page(page: Element, site: Site) -> Document | None:
@@ -21,13 +21,16 @@ def read_page(page: Element, site: Site) -> Document | None:
     if namespace == CATEGORY:
         title = title.partition(":")[2]
     page_id = page.findtext("id") or page.findtext("title", "")
+    # Dumps promise no order of revisions.
     revision = max(reversed(revisions), key=lambda revision: revision.findtext("timestamp", ""))
+    if revision.findtext("model", "wikitext") != "wikitext":
+        return None
     wikitext = revision.findtext("text", "")
 
     if target := _redirect_target(page, wikitext):
         target_namespace, target_title = site.split_title(target.lstrip(": "))
         if target_namespace == namespace:
-            target = site.normalize(target_title, namespace)
+            (target,) = site.normalize([target_title], namespace)
         return Document(page_id, title, "", WikiPage(namespace, redirect_to=target))
 
     text, links, categories = clean(wikitext, site)

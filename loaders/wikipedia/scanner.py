@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 _PAGE_START, _PAGE_END = b"<page>", b"</page>"
 _REVISION_START, _REVISION_END = b"<revision>", b"</revision>"
 _TIMESTAMP = re.compile(rb"<timestamp>([^<]*+)")
-DUMP_END = b"</mediawiki>"
+_DUMP_END = b"</mediawiki>"
 TAIL_BYTES = 4096
 
 # A page with its full history can run to gigabytes.
@@ -18,7 +18,7 @@ HISTORY_BYTES = 4 << 20
 
 def ends_dump(tail: bytes) -> bool:
     """Tell whether the last bytes of some XML close the dump."""
-    return DUMP_END in tail.rpartition(_PAGE_START)[2]
+    return _DUMP_END in tail.rpartition(_PAGE_START)[2]
 
 
 def split_pages(chunks: Iterable[bytes], following: Iterable[bytes] = ()) -> Iterator[bytes]:

@@ -2,16 +2,17 @@
 
 import html
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
-MEDIA, ARTICLE, FILE, CATEGORY = -2, 0, 6, 14
+ARTICLE, FILE, CATEGORY = 0, 6, 14
+MAX_TITLE_LENGTH = 255
 
 # Every wiki understands these English names beside its own, and no dump lists them.
 _CANONICAL_NAMESPACES = {
-    "media": MEDIA,
+    "media": -2,
     "special": -1,
     "talk": 1,
     "user": 2,
@@ -26,8 +27,10 @@ _CANONICAL_NAMESPACES = {
     "help": 12,
     "category": CATEGORY,
 }
-_NEEDS_MORE_THAN_CASE = re.compile(r"[_#&%\xa0\u200e\u200f]|  ")
-_DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e]")
+_SECTION = re.compile(r"#.*")
+_SPACES = re.compile(r"  ++")
+_CONTROLS = re.compile(r"[\x00-\x1f]")
+_ENTITY = re.compile(r"&#?\w{1,32};")
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,17 +58,29 @@ class Site:
         namespace = self.namespaces.get(prefix.replace("_", " ").strip().lower()) if colon else None
         return (ARTICLE, title) if namespace is None else (namespace, rest)
 
-    def normalize(self, title: str, namespace: int = ARTICLE) -> str:
-        """Spell a link's target as the page's own title is spelt, without any `#section`."""
-        if _NEEDS_MORE_THAN_CASE.search(title):
-            title = _DIRECTION_MARKS.sub("", html.unescape(unquote(title)))
-            title = " ".join(title.partition("#")[0].replace("_", " ").split())
-        else:
-            title = title.strip()
+    def normalize(self, titles: Sequence[str], namespace: int = ARTICLE) -> list[str]:
+        """Spell links' targets as the pages' own titles are spelt, without any `#section`.
+
+        One that can't be a title becomes "". A page's links go together since that is much faster.
+        """
+        if not titles:
+            return []
+        joined = "\n".join([_decode(t) if "%" in t or "&" in t else t for t in titles])
+        joined = _SECTION.sub("", joined).replace("_", " ").replace("\xa0", " ")
+        joined = _SPACES.sub(" ", joined.replace("\u200e", "").replace("\u200f", ""))
+        titles = [
+            t if len(t) <= MAX_TITLE_LENGTH else "" for t in map(str.strip, joined.split("\n"))
+        ]
         if namespace in self.case_sensitive:
-            return title
-        initial = title[:1].upper()
-        # MediaWiki leaves "ß" alone, where Python makes "SS", and Georgian has no title case.
-        if len(initial) != 1 or "\u1c90" <= initial <= "\u1cbf":
-            return title
-        return initial + title[1:]
+            return titles
+        # MediaWiki leaves "ß" alone, where Python makes "Ss".
+        return [t[0].title() + t[1:] if t >= "a" and t[0] != "ß" else t for t in titles]
+
+
+def _decode(title: str) -> str:
+    return _CONTROLS.sub("", decode_entities(unquote(title)))
+
+
+def decode_entities(text: str) -> str:
+    """Unlike HTML, wikitext needs the semicolon: "Law&copy" stays as it is."""
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)

@@ -15,13 +15,16 @@ _INLINE_HTML = (
     "|span|strike|strong|su[bp]|time|tt|u|var|wbr|img|a|noinclude|onlyinclude|nowiki|translate"
 )
 _OPAQUE_NAMES = f"nowiki|{_DROPPED_INLINE}|{_DROPPED_BLOCKS}"
-_OPAQUE_START = re.compile(rf"<(?:!--|((?i:{_OPAQUE_NAMES}))(?:[\s/][^<>]*+)?>)")
+_ATTRIBUTES = r"(?:[\s/][^<>]*+)?"
+_ANY_CASE = re.IGNORECASE | re.ASCII
+_OPAQUE_START = re.compile(rf"<(?:!--|({_OPAQUE_NAMES}){_ATTRIBUTES}>)", _ANY_CASE)
+# The search for a closing tag stops at the next opening one, so no text is searched twice.
 _OPAQUE_EDGES = {
-    name: re.compile(rf"<(?:(/)(?i:{name})\s*+>|(?i:{name})(?:\s[^<>]*+)?(?<!/)>)")
+    name: re.compile(rf"<(?:(/){name}\s*+>|{name}{_ATTRIBUTES}(?<!/)>)", _ANY_CASE)
     for name in _OPAQUE_NAMES.split("|")
 }
 _HTML_TAG = re.compile(
-    rf"</?(?i:(br)|({_BLOCK_HTML})|{_INLINE_HTML}|{_OPAQUE_NAMES})(?:[\s/][^<>]*+)?>"
+    rf"</?(?:(br)|({_BLOCK_HTML})|{_INLINE_HTML}|{_OPAQUE_NAMES}){_ATTRIBUTES}>", _ANY_CASE
 )
 _AS_ENTITIES = {ord(character): f"&#{ord(character)};" for character in "[]{}<>|'=*#:;!_"}
 
@@ -46,7 +49,7 @@ def drop_opaque_tags(text: str) -> str:
         elif text[inside - 2] == "/":
             position = inside
         else:
-            name = start[1].casefold()
+            name = start[1].lower()
             edge = _OPAQUE_EDGES[name].search(text, inside)
             if edge and edge[1]:
                 position = edge.end()

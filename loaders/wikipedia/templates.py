@@ -1,17 +1,20 @@
 """Matching the braces of templates, which nest."""
 
+import re
+
 from .blocks import paragraph_end
 from .inline_templates import render
 
 # Each level copies what it holds, so a limit keeps the time linear.
 _MAX_DEPTH = 20
+_PARAMETER = re.compile(r"\{\{\{[^{}]*+\}\}\}")
 
 
 def expand_templates(text: str) -> str:
     """Replace each template with the words that it adds to its sentence, which are mostly none."""
     # The text so far of each open template, under that of the page itself.
     levels: list[list[str]] = [[]]
-    head, *openings = text.split("{{")
+    head, *openings = _PARAMETER.sub("", text).split("{{")
     levels[0].append(head.replace("}}", ""))
     for opening in openings:
         inside, *after_closings = opening.split("}}")

@@ -5,7 +5,6 @@ start with a literal where they can, which `re` finds several times faster than 
 and their repeats are possessive or bounded, which keeps the time linear.
 """
 
-import html
 import re
 from typing import NamedTuple
 
@@ -18,22 +17,26 @@ from .links import (
     resolve_prefixed_links,
     strip_web_links,
 )
-from .site import Site
+from .site import Site, decode_entities
 from .tags import drop_opaque_tags, strip_html
 from .templates import expand_templates
 
 _BEHAVIOUR_SWITCH = re.compile(r"__[^\W\da-z_]++(?:_[^\W\da-z_]++){0,4}__")
-_QUOTES = re.compile(r"'''*+")
-_ENTITY = re.compile(r"&#?\w{1,32};")
-_PLAIN_SPACING = {"&nbsp;": " ", "\xa0": " ", "\t": " ", "\xad": "", "\u200e": "", "\u200f": ""}
+_EMPHASIS = re.compile(r"'''?")
+_BOLD_INSIDE_WORD = re.compile(r"'''(?<=[^\s']''')(?=\w)")
+# How far to look for its partner; a whole line each time would be quadratic.
+_BOLD_REACH = 200
+_BROKEN_LINK_START = re.compile(r"\[\[(?:[^\[\]|\n]{0,255}+\|)?")
+_NO_BREAK_SPACE = re.compile("&nbsp;")
+_PLAIN_SPACING = {"\xa0": " ", "\t": " ", "\xad": "", "\u200e": "", "\u200f": ""}
 
 # What is left around a dropped pronunciation, coordinate or citation.
 _REPAIRS = [
-    (re.compile(r"\((?:[ ,;:]++)"), "("),
+    (re.compile(r"ISBN[ :]*+[\dXx-]{9,17}"), ""),
+    (re.compile(r"\((?:[ ,;:]|pronounced(?= *+[,;)]))++"), "("),
     (re.compile(r"\(\)"), ""),
-    (re.compile(r"  ++"), " "),
-    (re.compile(r" (?:(?=[,;)\n])|(?=\.(?:\s|\Z)))"), ""),
-    (re.compile(r",[,;]*+(?=[.)])|,(?=[,;])"), ""),
+    (re.compile(r" (?=[ ,;).\n])(?!\.\S)"), ""),
+    (re.compile(r",(?=[,;)]|\.(?!\S))"), ""),
     (re.compile(r";\)"), ")"),
     (re.compile(r"\n\n[\n ,;]++"), "\n\n"),
 ]
@@ -51,22 +54,32 @@ def clean(wikitext: str, site: Site) -> CleanPage:
     text = expand_templates(drop_opaque_tags(text))
     text, categories = resolve_prefixed_links(text, site)
     text = strip_html(drop_tables(text))
-    text = _QUOTES.sub(_apostrophes, _BEHAVIOUR_SWITCH.sub("", text))
+    text = _strip_emphasis(_BEHAVIOUR_SWITCH.sub("", text))
     text = strip_web_links(lay_out_paragraphs(text))
     text, targets = mark_anchors(text)
-    text = _tidy(text.replace("[[", "").replace("]]", ""))
+    if "[" in text or "]" in text:
+        text = _BROKEN_LINK_START.sub("", text).replace("]]", "")
+    text = _tidy(text)
     return CleanPage(*locate_anchors(text, targets, site), categories)
 
 
-def _apostrophes(quotes: re.Match[str]) -> str:
-    """Two, three or five quotes set the style; a fourth is an apostrophe, as in `L''''eau'''`."""
-    return "'" if len(quotes[0]) == 4 else ""
+def _strip_emphasis(text: str) -> str:
+    return _EMPHASIS.sub("", _BOLD_INSIDE_WORD.sub(_apostrophe_unless_paired, text))
+
+
+def _apostrophe_unless_paired(bold: re.Match[str]) -> str:
+    """Three quotes with no partner are italics and an apostrophe, as in `''Ajax'''s crew`."""
+    start, end = bold.span()
+    before = bold.string[max(0, start - _BOLD_REACH) : start].rpartition("\n")[2]
+    after = bold.string[end : end + _BOLD_REACH].partition("\n")[0]
+    return "" if (before.count("'''") + after.count("'''")) % 2 else "&#39;"
 
 
 def _tidy(text: str) -> str:
-    text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text.replace("&nbsp;", " "))
+    text = decode_entities(_NO_BREAK_SPACE.sub(" ", text))
     for character, replacement in _PLAIN_SPACING.items():
-        text = text.replace(character, replacement)
+        if character in text:
+            text = text.replace(character, replacement)
     for pattern, replacement in _REPAIRS:
         text = pattern.sub(replacement, text)
     return text.strip()
