@@ -68,7 +68,8 @@ _BY_CONTENT = [
     ]
 ]
 _INDEX_LINE = re.compile(rb"\d+:\d+:")
-_CONTROL_BYTES = bytes([*range(9), *range(14, 32)])
+# All but white space and the escape that starts a terminal's colour code.
+_CONTROL_BYTES = bytes([*range(9), *range(14, 27), *range(28, 32)])
 
 
 def refusal_of(source: Source, head: bytes) -> Refusal | None:

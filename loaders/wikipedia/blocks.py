@@ -1,6 +1,9 @@
 """Markup that works by lines: tables, headings, lists and paragraphs."""
 
 import re
+from collections.abc import Iterator
+
+_PARAGRAPH, _LIST_ITEM = 0, -1
 
 _PARAGRAPH_END = re.compile(r"\n(?:[ \t]*+\n|(?===))|\Z")
 _TABLE_EDGE = re.compile(r"\n[ \t:]*+(\{\||\|\})")
@@ -56,12 +59,30 @@ def drop_tables(text: str) -> str:
 
 def lay_out_paragraphs(text: str) -> str:
     """Give each paragraph, heading and list item one line, with a blank line between them."""
-    blocks: list[str] = []
-    running: list[str] = []
+    kept: list[str] = []
+    # A heading waits for some text under it: many head only a table or a list of references.
+    waiting: list[tuple[int, str]] = []
     back_matter_level = 0
+    for level, block in _blocks(text):
+        if level <= 0:
+            if not back_matter_level or (level == _PARAGRAPH and _is_prose(block)):
+                if waiting:
+                    kept += [heading for _, heading in waiting]
+                    waiting = []
+                kept.append(block)
+        elif not back_matter_level or level <= back_matter_level:
+            back_matter_level = level if _BACK_MATTER.fullmatch(block) else 0
+            waiting = [heading for heading in waiting if heading[0] < level]
+            if block and not back_matter_level and block.lower() != "see also":
+                waiting.append((level, block))
+    return "\n\n".join(kept)
+
+
+def _blocks(text: str) -> Iterator[tuple[int, str]]:
+    """Yield each block's text after `_PARAGRAPH`, `_LIST_ITEM` or a heading's level."""
+    running: list[str] = []
     for line in f"{text}\n".split("\n"):
-        line = line.strip()
-        if line:
+        if line := line.strip():
             # The rows of a table that a template opened outlive `drop_tables`.
             if line[0] in "|!" or line[:4] == "----" or ("|" in line and "||" in line):
                 line = ""
@@ -71,20 +92,15 @@ def lay_out_paragraphs(text: str) -> str:
         if running:
             paragraph = " ".join(running)
             running = []
-            if not back_matter_level or _is_prose(paragraph):
-                blocks.append(paragraph)
+            if _HAS_WORD.search(paragraph):
+                yield _PARAGRAPH, paragraph
         if not line:
             continue
         if line[0] == "=":
-            level = len(line) - len(line.lstrip("="))
-            if not back_matter_level or level <= back_matter_level:
-                heading = line.strip("= \t")
-                back_matter_level = level if _BACK_MATTER.fullmatch(heading) else 0
-                if not back_matter_level and heading.lower() != "see also":
-                    blocks.append(heading)
-        elif not back_matter_level:
-            blocks += _list_item(line)
-    return "\n\n".join(filter(_HAS_WORD.search, blocks))
+            yield len(line) - len(line.lstrip("=")), line.strip("= \t")
+        else:
+            for item in filter(_HAS_WORD.search, _list_item(line)):
+                yield _LIST_ITEM, item
 
 
 def _is_prose(paragraph: str) -> bool:

@@ -69,7 +69,7 @@ def _documents(pages: Iterable[bytes], site: Site, label: str) -> Iterator[Docum
     for xml in pages:
         try:
             document = read_page(ElementTree.fromstring(xml), site)
-        except (ElementTree.ParseError, ValueError) as error:
+        except ElementTree.ParseError as error:
             title = xml.partition(b"<title>")[2].partition(b"<")[0][:255].decode(errors="replace")
             raise SourceError(
                 f"{label} has damaged XML in the page {title!r}: {error}.",

@@ -27,6 +27,7 @@ _OTHER_WIKI = re.compile(
     r"|commons|meta|species|voy|doi|arxiv|hdl|[wsqbnvmcd]):(?! )"
 )
 _ARTICLE_LINK = re.compile(r"\[\[(?:([^\[\]|\n]*+)\|)?([^\[\]\n]*+)\]\]([a-zß-öø-ɏа-џά-ώ]*+)")
+_BROKEN_LINK_START = re.compile(rf"\[\[(?:[^\[\]|\n{ANCHOR_EDGE}]{{0,255}}+\|)?")
 _SCHEME = r"(?:(?:https?:|ftp:)?//|mailto:)"
 _WEB_LINK = re.compile(rf"\[{_SCHEME}[^\s\[\]]*+ *+((?:[^\[\]\n]++|\[\[[^\[\]\n]*+\]\])*+)\]?")
 _BARE_URL = re.compile(r"https?://[^\s\[\]<>\"|]*[^\s\[\]<>\"|.,;:)]")
@@ -88,7 +89,10 @@ def mark_anchors(text: str) -> tuple[str, list[str]]:
     marked[1::2] = [
         label.strip() + trail for label, trail in zip(labels, pieces[3::4], strict=True)
     ]
-    return ANCHOR_EDGE.join(marked), targets
+    text = ANCHOR_EDGE.join(marked)
+    if "[" in text or "]" in text:
+        text = _BROKEN_LINK_START.sub("", text).replace("]]", "")
+    return text, targets
 
 
 def locate_anchors(marked: str, targets: list[str], site: Site) -> tuple[str, list[Link]]:

@@ -1,7 +1,7 @@
 """One `<page>` of a dump as a document."""
 
 import re
-from xml.etree.ElementTree import Element
+from xml.etree.ElementTree import Element, ParseError
 
 from ..records import Document, WikiPage
 from .site import ARTICLE, CATEGORY, Site
@@ -13,8 +13,7 @@ _REDIRECT = re.compile(r"\s*+#(\w++)[\s:]*+\[\[([^\[\]|\n]++)")
 def read_page(page: Element, site: Site) -> Document | None:
     """Return an article, a redirect to one, or a Category page; None for any other page."""
     title = page.findtext("title", "")
-    # Before schema 0.6 only the title's prefix tells the namespace.
-    namespace = int(page.findtext("ns") or site.split_title(title)[0])
+    namespace = _namespace(page, site)
     revisions = page.findall("revision")
     if namespace not in (ARTICLE, CATEGORY) or not revisions:
         return None
@@ -37,6 +36,14 @@ def read_page(page: Element, site: Site) -> Document | None:
     if namespace == CATEGORY:
         return Document(page_id, title, "", WikiPage(CATEGORY, categories=categories))
     return Document(page_id, title, text, WikiPage(ARTICLE, None, links, categories))
+
+
+def _namespace(page: Element, site: Site) -> int:
+    """Before schema 0.6 only the title's prefix tells the namespace."""
+    try:
+        return int(page.findtext("ns") or site.split_title(page.findtext("title", ""))[0])
+    except ValueError as error:
+        raise ParseError("its <ns> is not a number") from error
 
 
 def _redirect_target(page: Element, wikitext: str) -> str | None:

@@ -26,7 +26,7 @@ _EMPHASIS = re.compile(r"'''?")
 _BOLD_INSIDE_WORD = re.compile(r"'''(?<=[^\s']''')(?=\w)")
 # How far to look for its partner; a whole line each time would be quadratic.
 _BOLD_REACH = 200
-_BROKEN_LINK_START = re.compile(r"\[\[(?:[^\[\]|\n]{0,255}+\|)?")
+# By far the commonest entity, and worth sparing a call.
 _NO_BREAK_SPACE = re.compile("&nbsp;")
 _PLAIN_SPACING = {"\xa0": " ", "\t": " ", "\xad": "", "\u200e": "", "\u200f": ""}
 
@@ -57,10 +57,7 @@ def clean(wikitext: str, site: Site) -> CleanPage:
     text = _strip_emphasis(_BEHAVIOUR_SWITCH.sub("", text))
     text = strip_web_links(lay_out_paragraphs(text))
     text, targets = mark_anchors(text)
-    if "[" in text or "]" in text:
-        text = _BROKEN_LINK_START.sub("", text).replace("]]", "")
-    text = _tidy(text)
-    return CleanPage(*locate_anchors(text, targets, site), categories)
+    return CleanPage(*locate_anchors(_tidy(text), targets, site), categories)
 
 
 def _strip_emphasis(text: str) -> str:

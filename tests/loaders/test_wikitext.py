@@ -85,6 +85,7 @@ def test_inline_markup_goes(wikitext, text):
         ),
         ("==Sources==\n" + "It rises here. " * 30, [("It rises here. " * 30).strip()]),
         ("==See also==\n* [[Pond]]\n* [http://example.org Site]\n* X. ISBN 1", ["Pond"]),
+        ("==A==\n===B===\n{{table}}\n===C===\nc\n==Olūti==\n{{reflist}}", ["A", "C", "c"]),
         (":''Main article: [[Pond]]''\na", ["a"]),
     ],
 )
@@ -125,6 +126,7 @@ def test_stray_markup_takes_no_words(stray):
         ("[[Orion: The Hunter]] [[:pond]]", [("Orion: The Hunter",) * 2, ("pond", "Pond")]),
         ("[[ß]] [[თბილისი]] [[ёж]]и", [("ß", "ß"), ("თბილისი", "თბილისი"), ("ёжи", "Ёж")]),
         ("𝔸 &amp; ({{x}}) <b>[[a]]</b>\n* [[b]]", [("a", "A"), ("b", "B")]),
+        ("[[{{HMS|Ajax}}|ship]] [[b]]", [("HMS Ajax", "HMS Ajax"), ("b", "B")]),
         ("{{HMS|Ajax|22}}", [("HMS Ajax", "HMS Ajax (22)")]),
         ("[[#History|above]] [[wikt:lake|lake]] [[Help:Me|help]] [[:de:See|See]]", []),
         ("[[a|{{x}}]] [[" + "long" * 100 + "|b]]", []),
