@@ -1,0 +1,1 @@
+"""Connections, migrations, bulk copying and the local server."""

@@ -1,0 +1,77 @@
+"""Which tables and functions this release ships, and which a database holds."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import psycopg
+from psycopg.rows import tuple_row
+
+import mpvsm_db
+from mpvsm_db.errors import DatabaseError
+
+# The package itself in a wheel, and the repository in a checkout.
+SCHEMA_FOLDER = Path(mpvsm_db.__path__[-1]) / "schema"
+SQL_FOLDER = Path(mpvsm_db.__path__[-1]) / "sql"
+
+# Its row is alembic's revision, and its comment is the hash of the files in sql/.
+VERSION_TABLE = "mpvsm_store.alembic_version"
+
+
+@dataclass(frozen=True)
+class SchemaVersion:
+    """The revision of the tables, and the hash of the functions and views."""
+
+    revision: str
+    sql_hash: str | None
+
+    def refuse_if_newer_than(self, shipped: "SchemaVersion") -> None:
+        if self.revision > shipped.revision:
+            raise DatabaseError(
+                f"This database was set up by a newer mpvsm: its tables are at revision "
+                f"{self.revision}, and this release knows them up to {shipped.revision}.",
+                "Install a newer release of mpvsm.",
+            )
+
+    def refuse_if_older_than(self, shipped: "SchemaVersion") -> None:
+        if self.revision < shipped.revision:
+            raise DatabaseError(
+                f"This database's tables are at revision {self.revision}, "
+                f"and this release of mpvsm needs {shipped.revision}.",
+                "Run `mpvsm db upgrade`. It keeps your corpora and models.",
+            )
+
+
+def sql_files() -> list[Path]:
+    """Return the files of functions and views, in the order in which they load."""
+    return sorted(SQL_FOLDER.glob("[!.]*.sql"))
+
+
+def shipped_version() -> SchemaVersion:
+    """Return this release's version, from file names and contents: alembic is slow to import."""
+    revisions = SCHEMA_FOLDER.glob("versions/[0-9][0-9][0-9][0-9]*.py")
+    # Read as text, so that a checkout's line endings don't count.
+    texts = "\0".join(path.read_text(encoding="utf-8") for path in sql_files())
+    return SchemaVersion(
+        max(path.name[:4] for path in revisions), hashlib.sha256(texts.encode()).hexdigest()
+    )
+
+
+def installed_version(connection: psycopg.Connection[Any]) -> SchemaVersion | None:
+    """Return the database's version, or None if mpvsm isn't installed there."""
+    try:
+        # The block leaves a caller's transaction, or the lack of one, as it was.
+        with connection.transaction(), connection.cursor(row_factory=tuple_row) as cursor:
+            row = cursor.execute(
+                "SELECT version_num, pg_catalog.obj_description(tableoid, 'pg_class')"
+                f" FROM {VERSION_TABLE}"
+            ).fetchone()
+    except psycopg.errors.UndefinedTable:
+        return None
+    except psycopg.errors.InsufficientPrivilege as error:
+        raise DatabaseError(
+            f"This user may not read mpvsm's tables: {error.diag.message_primary}.",
+            f"Ask their owner for USAGE on the schema mpvsm_store and SELECT on {VERSION_TABLE}.",
+        ) from error
+    return SchemaVersion(*row) if row else None
