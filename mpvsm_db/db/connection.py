@@ -15,7 +15,7 @@ _SQLALCHEMY_SCHEME = re.compile(r"^postgres(?:ql)?\+\w+://")
 
 # libpq gives no error code for a failed connection, so its words are all there is to go by.
 _REMEDIES = {
-    r"password": "Check the user name and password in the URL, or in your password file.",
+    r"password authentication|no password supplied": "Check the user name and password.",
     r"database .* does not exist": "Check the database's name, or create it with CREATE DATABASE.",
     r"role .* does not exist": "Check the user name in the URL.",
     r"pg_hba\.conf": "Ask the server's administrator to admit this user from this machine.",

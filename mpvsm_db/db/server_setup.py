@@ -34,6 +34,8 @@ SETTINGS = {
     # Containers have only 64 MB of /dev/shm, which parallel queries would otherwise use.
     "min_dynamic_shared_memory": "128MB",
     "log_checkpoints": "off",
+    # Passwords that people choose get the usual stretching, which the generated one skips.
+    "scram_iterations": "4096",
 }
 
 
@@ -56,8 +58,8 @@ def install_programs(files: ServerFiles, process_lock: int) -> None:
     if result.returncode:
         raise DatabaseError(
             f"Can't install PostgreSQL from conda-forge: {result.stderr.strip()}",
-            "Check the network and the free disk space and try again, "
-            "or name a server of your own with --db or MPVSM_DATABASE_URL.",
+            "Check the network, the free disk space and that your cache folder (XDG_CACHE_HOME) "
+            "is writable, or name a server of your own with --db or MPVSM_DATABASE_URL.",
         )
     receipt.write_bytes(wanted)
 
