@@ -1,9 +1,10 @@
-"""Array types, and the two operations on rows that every algorithm needs."""
+"""Array types, and operations on rows and on groups of rows."""
 
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
@@ -20,3 +21,20 @@ def unit_rows(vectors: Floats) -> Floats:
 def bounds_of(sizes: Ints) -> Ints:
     """Where each group starts in a flat array, and where the last one ends."""
     return np.concatenate([np.zeros(1, np.int64), np.cumsum(sizes, dtype=np.int64)])
+
+
+def owners_of(bounds: Ints) -> Ints:
+    """The group that each element is in."""
+    return np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
+
+
+def sum_groups(rows: Floats, bounds: Ints) -> Floats:
+    """The sum of each group of rows."""
+    membership = csr_array((np.ones(len(rows), rows.dtype), np.arange(len(rows)), bounds))
+    return np.asarray(membership @ rows)
+
+
+def unpad(padded: Ints) -> tuple[Ints, Ints]:
+    """The values and bounds of lists that were padded with -1 to one length."""
+    present = padded >= 0
+    return padded[present], bounds_of(present.sum(axis=1))

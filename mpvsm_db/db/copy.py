@@ -15,7 +15,8 @@ ENCODED = "bytea"
 names, so bytes in a type's own wire format pass through as that type."""
 
 _ARRAY_HEADER = struct.Struct(">5i")  # dimensions, has nulls, element type, length, lower bound
-_INT4_OID = 23
+_VECTOR_HEADER = struct.Struct(">2H")  # dimensions, unused
+_WIRE_TYPES = {"int4": ">i4", "int8": ">i8", "float4": ">f4"}
 
 
 def copy_rows(
@@ -34,21 +35,63 @@ def copy_rows(
             copy.write_row(row)
 
 
+def copy_columns(
+    connection: psycopg.Connection[Any],
+    table: sql.Composable,
+    **columns: tuple[str, Iterable[object]],
+) -> None:
+    """Append rows given by column: each is its PostgreSQL type and its values."""
+    values = (v.tolist() if isinstance(v, np.ndarray) else v for _, v in columns.values())
+    types = {name: kind for name, (kind, _) in columns.items()}
+    copy_rows(connection, table, types, zip(*values, strict=True))
+
+
 def encode_halfvecs(vectors: NDArray[Any]) -> list[bytes]:
     """One `halfvec` for each row."""
-    packed = np.zeros((len(vectors), 2 + vectors.shape[1]), ">f2")
-    packed[:, 2:] = vectors
-    packed.view(">u2")[:, 0] = vectors.shape[1]
-    return [row.tobytes() for row in packed]
+    count, dimensions = vectors.shape
+    return _encode_vectors(vectors.astype(">f2").ravel(), np.arange(count + 1) * dimensions)
 
 
-def encode_int_arrays(values: NDArray[Any], bounds: NDArray[Any]) -> list[bytes]:
-    """One `integer[]` for each stretch `values[bounds[i]:bounds[i + 1]]`."""
-    elements = np.full((len(values), 2), 4, ">i4")  # each value follows its size
-    elements[:, 1] = values
-    body = elements.tobytes()
+def encode_vectors(values: NDArray[Any], bounds: NDArray[Any]) -> list[bytes | None]:
+    """One `vector` for each stretch `values[bounds[i]:bounds[i + 1]]`, or NULL if it is empty."""
+    encoded = _encode_vectors(values.astype(">f4"), bounds)
+    return [vector if len(vector) > _VECTOR_HEADER.size else None for vector in encoded]
+
+
+def _encode_vectors(values: NDArray[Any], bounds: NDArray[Any]) -> list[bytes]:
+    body, size = values.tobytes(), values.itemsize
     return [
-        _ARRAY_HEADER.pack(1, 0, _INT4_OID, end - start, 1) + body[8 * start : 8 * end]
+        _VECTOR_HEADER.pack(end - start, 0) + body[size * start : size * end]
+        for start, end in pairwise(bounds.tolist())
+    ]
+
+
+def encode_arrays(values: NDArray[Any], bounds: NDArray[Any], element_type: str) -> list[bytes]:
+    """One array of int4, int8 or float4 for each stretch `values[bounds[i]:bounds[i + 1]]`."""
+    wire = np.dtype(_WIRE_TYPES[element_type])
+    elements = np.empty(len(values), [("size", ">i4"), ("value", wire)])
+    elements["size"], elements["value"] = wire.itemsize, values
+    body, size, oid = (
+        elements.tobytes(),
+        elements.itemsize,
+        psycopg.postgres.types[element_type].oid,
+    )
+    return [
+        _ARRAY_HEADER.pack(1, 0, oid, end - start, 1) + body[size * start : size * end]
+        for start, end in pairwise(bounds.tolist())
+    ]
+
+
+def encode_text_arrays(
+    texts: Sequence[str], ids: NDArray[Any], bounds: NDArray[Any]
+) -> list[bytes]:
+    """One `text[]` for each stretch of `ids`, which index `texts`."""
+    used, inverse = np.unique(ids, return_inverse=True)
+    encoded = (texts[i].encode() for i in used.tolist())
+    table = np.array([len(text).to_bytes(4) + text for text in encoded], dtype=object)
+    elements, oid = table[inverse].tolist(), psycopg.postgres.types["text"].oid
+    return [
+        _ARRAY_HEADER.pack(1, 0, oid, end - start, 1) + b"".join(elements[start:end])
         for start, end in pairwise(bounds.tolist())
     ]
 

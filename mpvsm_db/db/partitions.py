@@ -33,7 +33,7 @@ CORPUS = VersionKind(
 MODEL = VersionKind(
     "model_versions",
     "model_id",
-    ("prototypes", "senses", "words", "context_words"),
+    ("prototypes", "senses", "words", "synonym_candidates", "context_words"),
     0x6D70766D,
 )
 
@@ -47,9 +47,11 @@ def create_partitions(
     connection: psycopg.Connection[Any], kind: VersionKind, version_id: int
 ) -> None:
     """Make a version's empty, unattached tables, whose key column fills itself."""
-    # The CHECK spares ATTACH a scan of the table.
+    # The CHECK spares ATTACH a scan of the table. Rows kept inline read up to twice as fast.
     statement = sql.SQL(
-        "CREATE TABLE {new} (LIKE {parent} INCLUDING STORAGE, CHECK ({key} = {id}));"
+        "CREATE TABLE {new}"
+        " (LIKE {parent} INCLUDING STORAGE INCLUDING CONSTRAINTS, CHECK ({key} = {id}))"
+        " WITH (toast_tuple_target = 8160);"
         "ALTER TABLE {new} ALTER {key} SET DEFAULT {id}"
     )
     for table in kind.tables:

@@ -4,13 +4,12 @@ A build holds a shared advisory lock on each version that it is filling or readi
 with its connection, so whatever a killed build leaves behind is swept by the next.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
 import psycopg
 from psycopg import sql
-from psycopg.types.json import Jsonb
 
 from ..errors import BuildError, UnknownCorpusError, UnknownModelError
 from .partitions import CORPUS, MODEL, STORE, VersionKind, create_partitions, drop_partitions
@@ -33,7 +32,7 @@ _UNUSED = {
 }
 
 
-def check_name(name: str) -> None:
+def _check_name(name: str) -> None:
     """Refuse a corpus or model name that couldn't be typed back."""
     if not (0 < len(name) <= MAX_NAME_LENGTH and name.isprintable() and name == name.strip()):
         raise BuildError(
@@ -57,19 +56,19 @@ def building(connection: Connection) -> Iterator[None]:
 
 def begin_corpus(connection: Connection, name: str) -> int:
     """Start an unpublished corpus version, and return its id."""
+    _check_name(name)
     insert = "INSERT INTO mpvsm_store.corpus_versions (name) VALUES (%s) RETURNING corpus_id"
     return _begin(connection, CORPUS, insert, [name])
 
 
-def begin_model(
-    connection: Connection, name: str, corpus_id: int, method: str, settings: Mapping[str, object]
-) -> int:
+def begin_model(connection: Connection, name: str, corpus_id: int, method: str) -> int:
     """Start an unpublished model version, and return its id."""
+    _check_name(name)
     insert = """
-        INSERT INTO mpvsm_store.model_versions (name, corpus_id, method, settings)
-        VALUES (%s, %s, %s, %s) RETURNING model_id
+        INSERT INTO mpvsm_store.model_versions (name, corpus_id, method)
+        VALUES (%s, %s, %s) RETURNING model_id
     """
-    return _begin(connection, MODEL, insert, [name, corpus_id, method, Jsonb(settings)])
+    return _begin(connection, MODEL, insert, [name, corpus_id, method])
 
 
 def hold_corpus(connection: Connection, name: str) -> int:
@@ -90,7 +89,7 @@ def hold_corpus(connection: Connection, name: str) -> int:
 
 def publish_corpus(connection: Connection, corpus_id: int) -> None:
     """Make a loaded version the one that its name means."""
-    with _catalog_change(connection):
+    with catalog_change(connection):
         connection.execute(
             """
             UPDATE mpvsm_store.corpus_versions SET is_current = false
@@ -113,7 +112,7 @@ def publish_model(connection: Connection, model_id: int, *, gives_way: bool) -> 
     It becomes the default if there is none, or if the default is one that gives way.
     """
     values = {"id": model_id, "gives_way": gives_way}
-    with _catalog_change(connection):
+    with catalog_change(connection):
         connection.execute(
             """
             WITH numbered AS (
@@ -146,7 +145,7 @@ def publish_model(connection: Connection, model_id: int, *, gives_way: bool) -> 
 
 def set_default_model(connection: Connection, name: str) -> None:
     """Make a model the one that answers when none is named."""
-    with _catalog_change(connection):
+    with catalog_change(connection):
         _require_model(connection, name)
         connection.execute("UPDATE mpvsm_store.model_names SET is_default = false")
         connection.execute(
@@ -157,7 +156,7 @@ def set_default_model(connection: Connection, name: str) -> None:
 
 def roll_back_model(connection: Connection, name: str) -> None:
     """Swap a model's published version with the one before it."""
-    with _catalog_change(connection):
+    with catalog_change(connection):
         _require_model(connection, name)
         swapped = connection.execute(
             """
@@ -174,7 +173,7 @@ def roll_back_model(connection: Connection, name: str) -> None:
 
 def drop_model(connection: Connection, name: str) -> None:
     """Remove every version of a model. Its corpus stays."""
-    with _catalog_change(connection):
+    with catalog_change(connection):
         _require_model(connection, name)
         connection.execute("DELETE FROM mpvsm_store.model_names WHERE name = %s", [name])
     sweep(connection)
@@ -182,7 +181,7 @@ def drop_model(connection: Connection, name: str) -> None:
 
 def drop_corpus(connection: Connection, name: str) -> None:
     """Remove a corpus from which no model takes its examples."""
-    with building(connection), _catalog_change(connection):
+    with building(connection), catalog_change(connection):
         corpus_id = hold_corpus(connection, name)
         users = connection.execute(
             """
@@ -244,7 +243,7 @@ def _hold(connection: Connection, kind: VersionKind, version_id: int) -> None:
 
 
 @contextmanager
-def _catalog_change(connection: Connection) -> Iterator[None]:
+def catalog_change(connection: Connection) -> Iterator[None]:
     """A transaction that takes its turn with other changes, and holds up no reader."""
     with connection.transaction():
         connection.execute("LOCK mpvsm_store.model_names IN SHARE ROW EXCLUSIVE MODE")

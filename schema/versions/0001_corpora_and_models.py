@@ -1,6 +1,9 @@
 """Corpora, models and the tables of their versions."""
 
+import sqlalchemy as sa
 from alembic import op
+
+from mpvsm_db.algorithms.tokens import character_folds
 
 revision = "0001"
 down_revision = None
@@ -91,12 +94,19 @@ CREATE TABLE mpvsm_store.model_versions (
     name text NOT NULL,
     corpus_id integer NOT NULL REFERENCES mpvsm_store.corpus_versions,
     method text NOT NULL,
-    settings jsonb NOT NULL,
+    settings jsonb,
     version integer,
     built_at timestamptz,
     words integer,
     senses integer,
-    prototypes integer
+    prototypes integer,
+    min_count integer,
+    candidates integer,
+    stored_synonyms integer,
+    cosine_weights boolean,
+    distance_weights real[],
+    synonym_scale vector,
+    related_scale vector
 );
 
 CREATE TABLE mpvsm_store.model_names (
@@ -107,9 +117,103 @@ CREATE TABLE mpvsm_store.model_names (
     gives_way boolean NOT NULL DEFAULT false
 );
 CREATE UNIQUE INDEX ON mpvsm_store.model_names (is_default) WHERE is_default;
+
+CREATE TABLE mpvsm_store.words (
+    model_id integer NOT NULL,
+    word_id integer NOT NULL,
+    occurrences bigint NOT NULL,
+    family integer NOT NULL,
+    senses integer NOT NULL,
+    prior real NOT NULL,
+    ambiguity real NOT NULL,
+    word text COLLATE "C" NOT NULL,
+    forms text[] COLLATE "C" NOT NULL,
+    vector halfvec NOT NULL,
+    mean halfvec,
+    PRIMARY KEY (word, model_id)
+) PARTITION BY LIST (model_id);
+CREATE INDEX ON mpvsm_store.words (word_id);
+
+CREATE TABLE mpvsm_store.senses (
+    sense_id bigint NOT NULL,
+    occurrences bigint NOT NULL,
+    model_id integer NOT NULL,
+    rank integer NOT NULL,
+    share real NOT NULL,
+    word text COLLATE "C" NOT NULL,
+    label text NOT NULL,
+    concept text,
+    keywords text[] NOT NULL,
+    synonyms text[] NOT NULL,
+    synonym_scores real[] NOT NULL,
+    features integer[] NOT NULL,
+    examples bigint[] NOT NULL,
+    PRIMARY KEY (sense_id, model_id)
+) PARTITION BY LIST (model_id);
+CREATE INDEX ON mpvsm_store.senses (word);
+
+CREATE TABLE mpvsm_store.prototypes (
+    prototype_id bigint NOT NULL,
+    sense_id bigint NOT NULL,
+    occurrences bigint NOT NULL,
+    model_id integer NOT NULL,
+    share real NOT NULL,
+    concentration real NOT NULL,
+    word text COLLATE "C" NOT NULL,
+    centroid halfvec,
+    candidate_scores vector,
+    dense halfvec,
+    sparse sparsevec,
+    CONSTRAINT has_one_vector CHECK (num_nonnulls(dense, sparse) = 1)
+) PARTITION BY LIST (model_id);
+CREATE INDEX ON mpvsm_store.prototypes (word);
+
+CREATE TABLE mpvsm_store.synonym_candidates (
+    model_id integer NOT NULL,
+    word text COLLATE "C" NOT NULL,
+    candidates text[] NOT NULL,
+    scores real[] NOT NULL,
+    sense_ids bigint[] NOT NULL,
+    PRIMARY KEY (word, model_id)
+) PARTITION BY LIST (model_id);
+
+CREATE TABLE mpvsm_store.context_words (
+    model_id integer NOT NULL,
+    "offset" integer NOT NULL,
+    word text COLLATE "C" NOT NULL,
+    vector halfvec NOT NULL,
+    PRIMARY KEY (word, "offset", model_id)
+) PARTITION BY LIST (model_id);
+
+COMMENT ON COLUMN mpvsm_store.model_versions.candidates
+    IS 'Near-synonyms are drawn from the words whose word_id is below this.';
+COMMENT ON COLUMN mpvsm_store.model_versions.stored_synonyms
+    IS 'Requests for up to this many near-synonyms are answered from synonym_candidates.';
+COMMENT ON COLUMN mpvsm_store.words.word_id IS 'The rank by frequency, from 0.';
+COMMENT ON COLUMN mpvsm_store.words.family IS 'The word_id of its commonest inflection.';
+COMMENT ON COLUMN mpvsm_store.words.prior IS 'Added to its score as a near-synonym.';
+COMMENT ON COLUMN mpvsm_store.words.vector
+    IS 'The mean of its prototypes weighted by share, at unit length.';
+COMMENT ON COLUMN mpvsm_store.words.mean
+    IS 'The plain mean of its prototypes; NULL where there is only one, which is vector.';
+COMMENT ON COLUMN mpvsm_store.senses.features IS 'The word_ids of its context words, best first.';
+COMMENT ON COLUMN mpvsm_store.senses.examples IS 'Locations in the corpus, most typical first.';
+COMMENT ON COLUMN mpvsm_store.prototypes.candidate_scores
+    IS 'Its score for each of the synonym_candidates of its word.';
+COMMENT ON COLUMN mpvsm_store.context_words."offset"
+    IS 'Where the word must stand, counted from the target; 0 for anywhere in the window.';
 """
 
 
 def upgrade() -> None:
     op.execute(CORPORA)
     op.execute(MODELS)
+    op.bulk_insert(
+        sa.table(
+            "character_folds", sa.column("original"), sa.column("folded"), schema="mpvsm_store"
+        ),
+        [
+            {"original": original, "folded": folded}
+            for original, folded in character_folds().items()
+        ],
+    )

@@ -1,0 +1,135 @@
+"""Positive pointwise mutual information between groups of occurrences and what surrounds them."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from .arrays import Floats, Ints
+from .compiled import compiled
+from .stream import FLAG_BITS, STARTS_DOCUMENT, STARTS_SENTENCE, reach
+
+ORDERED_OFFSETS = (-1, 1, -2, 2)
+"""An ordered window has one block of features for each, in this order."""
+
+_SUBSAMPLING = 1e-4
+_SMOOTHING = 0.75
+_SENTENCE_EDGE_RATE = 0.05
+
+
+class Window(NamedTuple):
+    """What is counted around an occurrence."""
+
+    weights: Floats
+    """For each distance from the occurrence."""
+    words: int
+    """The commonest this many words are features."""
+    ordered: bool
+    """Whether each offset has features of its own, plus one for rarer words and one for the
+    sentence's edge."""
+    damping: Floats
+    """What a count of each feature adds to its row's total."""
+    lift: Floats
+    """A feature's count, times this, over the total, is its ratio to chance."""
+
+
+class Rows(NamedTuple):
+    """A sparse matrix, compressed by row."""
+
+    bounds: Ints
+    features: Ints
+    values: Floats
+
+
+def topic_window(rates: Floats, words: int, width: int) -> Window:
+    """A bag of the words within `width`, nearer ones counting more.
+
+    Frequent words are damped by word2vec's subsampling rate, which has the effect of dropping them
+    at random without the noise.
+    """
+    rates = rates[:words]
+    damping = np.minimum(1, np.sqrt(_SUBSAMPLING / rates))
+    weights = (1 - np.arange(width) / width) ** 2
+    return _window(weights, len(rates), False, damping, damping / _smoothed(rates * damping))
+
+
+def substitution_window(rates: Floats, words: int) -> Window:
+    """The two words on each side, in order, within the sentence."""
+    rates = rates[:words]
+    block = np.append(rates, [max(1 - rates.sum(), rates[-1]), _SENTENCE_EDGE_RATE])
+    lift = np.tile(len(ORDERED_OFFSETS) / _smoothed(block), len(ORDERED_OFFSETS))
+    return _window(np.ones(2), len(rates), True, np.ones(len(lift)), lift)
+
+
+def _smoothed(rates: Floats) -> Floats:
+    """Flattened so that PMI doesn't favour the rarest features (Levy et al. 2015)."""
+    flattened: Floats = rates**_SMOOTHING / (rates**_SMOOTHING).sum()
+    return flattened
+
+
+def _window(weights: Floats, words: int, ordered: bool, damping: Floats, lift: Floats) -> Window:
+    return Window(weights.astype("f4"), words, ordered, damping.astype("f4"), lift.astype("f4"))
+
+
+def ppmi_rows(tokens: Ints, positions: Ints, bounds: Ints, window: Window) -> tuple[Rows, Floats]:
+    """A row for each group `positions[bounds[i]:bounds[i + 1]]`, and the count behind each value."""
+    most = np.minimum(np.diff(bounds) * 2 * len(window.weights), len(window.lift)).sum()
+    rows = Rows(np.zeros(len(bounds), np.int64), np.empty(most, "u2"), np.empty(most, "f4"))
+    counts = np.empty(most, np.float32)
+    _fill_rows(tokens, positions, bounds, *window, *rows, counts)
+    used = rows.bounds[-1]
+    return Rows(rows.bounds, rows.features[:used], rows.values[:used]), counts[:used]
+
+
+@compiled
+def _fill_rows(
+    tokens: Ints,
+    positions: Ints,
+    bounds: Ints,
+    weights: Floats,
+    words: int,
+    ordered: bool,
+    damping: Floats,
+    lift: Floats,
+    row_bounds: Ints,
+    features: Ints,
+    values: Floats,
+    counts: Floats,
+) -> None:
+    tally = np.zeros(len(lift), np.float32)
+    met = np.empty(len(lift) + 1, np.uint16)
+    barriers = STARTS_SENTENCE if ordered else STARTS_DOCUMENT
+    used = 0
+    for row in range(len(bounds) - 1):
+        distinct = 0
+        for i in range(bounds[row], bounds[row + 1]):
+            position = positions[i]
+            extents = reach(tokens, position, len(weights), barriers)
+            for side in range(2):
+                extent, step = extents[side], 2 * side - 1
+                for gap in range(min(extent + ordered, len(weights))):
+                    if gap < extent:
+                        feature = min(tokens[position + step * (gap + 1)] >> FLAG_BITS, words)
+                    else:
+                        feature = words + 1
+                    if ordered:
+                        feature += (2 * gap + side) * (words + 2)
+                    elif feature == words:
+                        continue
+                    met[distinct] = feature
+                    distinct += tally[feature] == 0
+                    tally[feature] += weights[gap]
+
+        total = 0.0
+        for j in range(distinct):
+            total += tally[met[j]] * damping[met[j]]
+        for j in range(distinct):
+            feature = met[j]
+            ratio = np.float32(tally[feature] * lift[feature] / total)
+            if ratio > 1:
+                features[used] = feature
+                values[used] = math.log(ratio)
+                counts[used] = tally[feature]
+                used += 1
+            tally[feature] = 0
+        row_bounds[row + 1] = used

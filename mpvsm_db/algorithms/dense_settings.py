@@ -1,0 +1,81 @@
+"""The dense method's settings, and how they follow a corpus's size."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+Mix = tuple[float, float, float]
+"""Weights for topic, substitution and written form."""
+
+
+@dataclass(frozen=True, slots=True)
+class DenseSettings:
+    """Every model records these. `docs/method.md` says how they were chosen."""
+
+    seed: int
+    clusters: int | None
+    """Prototypes for each word, or None to follow its count."""
+    random_clusters: bool
+    """Shuffle occurrences between clusters: the control that real senses must beat."""
+
+    topic_dimensions: int
+    substitution_dimensions: int
+    context_dimensions: int
+    adjacent_dimensions: int = 48
+    topic_words: int = 30_000
+    topic_width: int = 20
+    substitution_words: int = 5_000
+    fitted_words: int = 20_000
+    """The spaces are fitted to the commonest this many words, and the rest projected."""
+    topic_pooling: float = 0.8
+    substitution_pooling: float = 0.3
+
+    context_width: int = 25
+    sample_size: int = 1000
+    least_sample: int = 200
+    per_document: int = 10
+    least_clustered: int = 30
+    occurrences_per_cluster: int = 10
+    most_clusters: int = 16
+    iterations: int = 6
+    pooling: float = 200
+    temperature: float = 4
+    """Divides the concentrations: a context's words are not independent evidence."""
+
+    merge_threshold: float = 0.2
+    noise_occurrences: float = 8
+    least_sense_share: float = 0.015
+    least_sense_size: int = 10
+
+    own_weight: float = 0.5
+    word_weight: float = 3
+    share_power: float = 1
+    thin_occurrences: float = 10
+    similarity_mix: Mix = (0.84, 0.14, 0.02)
+    synonym_mix: Mix = (0.3, 0.52, 0.18)
+    related_mix: Mix = (0.95, 0.0, 0.05)
+
+    @classmethod
+    def for_corpus(
+        cls, occurrences: int, *, seed: int, clusters: int | None, random_clusters: bool
+    ) -> Self:
+        """Fewer words support fewer dimensions."""
+        dimensions = np.interp(np.log10(occurrences), [2, 4, 5.6, 7.3, 8.5], [8, 32, 128, 256, 320])
+        topic = 8 * round(dimensions / 8)
+        return cls(
+            seed,
+            clusters,
+            random_clusters,
+            topic_dimensions=topic,
+            substitution_dimensions=8 * round(topic * 5 / 64),
+            context_dimensions=min(topic, 128),
+        )
+
+    def cluster_count(self, occurrences: int) -> int:
+        """How many prototypes to look for in a word with this many occurrences."""
+        if self.clusters:
+            return min(self.clusters, occurrences)
+        if occurrences < self.least_clustered:
+            return 1
+        return min(self.most_clusters, occurrences // self.occurrences_per_cluster)

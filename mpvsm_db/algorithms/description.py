@@ -1,0 +1,54 @@
+"""What makes a sense readable: keywords, a label and examples."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .arrays import Floats, Ints, owners_of
+from .cooccurrence import Window, ppmi_rows
+from .lexicon import Lexicon
+from .ranking import best_of_sparse_rows
+from .stream import Stream
+
+KEYWORDS = 50
+EXAMPLES = 20
+_LABEL_WORDS = 3
+
+
+def keywords_of(
+    stream: Stream, positions: Ints, bounds: Ints, window: Window, word_ids: Ints, lexicon: Lexicon
+) -> Ints:
+    """For each group of positions, the nearby words that are both frequent and distinctive."""
+    rows, counts = ppmi_rows(stream.tokens, positions, bounds, window)
+    # The square root stops one sighting of a rare word from beating many of a commoner one.
+    scores = rows.values * np.sqrt(counts) * lexicon.descriptive[rows.features]
+    own = lexicon.families[word_ids]
+    return best_of_sparse_rows(rows._replace(values=scores), own, lexicon.families, KEYWORDS)
+
+
+def typical_examples(stream: Stream, positions: Ints, bounds: Ints, typicality: Floats) -> Ints:
+    """Each group's most typical positions, with a document's second only after every first."""
+    groups = owners_of(bounds)
+    sources = groups << 40 | stream.documents_of(positions)
+    by_source = np.lexsort((-typicality, sources))
+    turns = np.empty(len(positions), np.int64)
+    turns[by_source] = np.arange(len(positions)) - np.searchsorted(
+        sources[by_source], sources[by_source]
+    )
+    order = np.lexsort((-typicality, turns, groups))
+    ranks = np.arange(len(positions)) - bounds[groups]
+    shown = ranks < EXAMPLES
+    examples = np.full((len(bounds) - 1, EXAMPLES), -1, np.int64)
+    examples[groups[shown], ranks[shown]] = positions[order[shown]]
+    return examples
+
+
+def labels_of(word: str, keywords: Sequence[Sequence[str]]) -> list[str]:
+    """A label for each of a word's senses: its best keywords that no larger sense's label has."""
+    labels: list[str] = []
+    taken: set[str] = set()
+    for own in keywords:
+        chosen = [keyword for keyword in own if keyword not in taken][:_LABEL_WORDS]
+        taken.update(chosen)
+        labels.append(", ".join(chosen) or (f"{word} {len(labels) + 1}" if labels else word))
+    return labels

@@ -1,0 +1,68 @@
+"""A corpus's vocabulary, and which of its words are forms of one another."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import simplemma
+
+from .arrays import Flags, Floats, Ints, unit_rows
+from .tokens import fold
+
+_LANGUAGE = "en"
+# A form's say in its family's vector grows slowly with its count, as its reliability does.
+_EVIDENCE_POWER = 0.4
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """Parallel sequences, commonest word first. A word's index is its id."""
+
+    words: list[str]
+    counts: Ints
+    families: Ints
+    """The id of the commonest word with the same dictionary form."""
+    inflected: Flags
+
+    @cached_property
+    def ids(self) -> dict[str, int]:
+        """Each word's id."""
+        return {word: word_id for word_id, word in enumerate(self.words)}
+
+    @cached_property
+    def forms(self) -> dict[int, list[str]]:
+        """Each family's words."""
+        forms = defaultdict(list)
+        for family, word in zip(self.families.tolist(), self.words, strict=True):
+            forms[family].append(word)
+        return forms
+
+    @cached_property
+    def descriptive(self) -> Flags:
+        """Whether each word could describe a sense: numbers and stray letters can't."""
+        return np.array([w[0].isalpha() and not (len(w) == 1 and w.isascii()) for w in self.words])
+
+
+def lexicon_of(words: list[str], counts: Ints) -> Lexicon:
+    """Group words, given commonest first, by their dictionary forms."""
+    lemmas = [
+        fold(simplemma.lemmatize(word, _LANGUAGE)) if word.isalpha() else word for word in words
+    ]
+    heads: dict[str, int] = {}
+    families = [heads.setdefault(lemma, word_id) for word_id, lemma in enumerate(lemmas)]
+    inflected = [word != lemma for word, lemma in zip(words, lemmas, strict=True)]
+    return Lexicon(words, counts, np.array(families, np.int32), np.array(inflected))
+
+
+def pool_inflections(vectors: Floats, lexicon: Lexicon, strength: float) -> Floats:
+    """Move each unit vector toward its family's, so that "otter" learns from "otters"."""
+    related = np.flatnonzero(np.bincount(lexicon.families)[lexicon.families] > 1)
+    _, family = np.unique(lexicon.families[related], return_inverse=True)
+    evidence = lexicon.counts[related, None].astype(np.float32) ** _EVIDENCE_POWER
+    weighted = vectors[related] * evidence
+    totals = np.zeros_like(weighted)
+    np.add.at(totals, family, weighted)
+    pooled = vectors.copy()
+    pooled[related] = unit_rows((1 - strength) * weighted + strength * totals[family])
+    return pooled

@@ -1,0 +1,98 @@
+"""The dense method's passes over the whole corpus, spread over the workers."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from ..algorithms.cooccurrence import ORDERED_OFFSETS, substitution_window, topic_window
+from ..algorithms.dense import DenseSpaces, induce_senses
+from ..algorithms.dense_settings import DenseSettings
+from ..algorithms.inventory import Inventory
+from ..algorithms.lexicon import pool_inflections
+from ..algorithms.spaces import context_space
+from ..options import TrainingOptions
+from ..progress import Progress, portion
+from .method import ContextTable, QueryParameters, cut_into_blocks
+from .reading import ReadCorpus
+from .site import Site
+from .space_fitting import SpaceFitter
+from .workspace import Shared
+
+_BLOCK_OCCURRENCES = 60_000
+_WORD_OVERHEAD = 10
+
+
+@dataclass(frozen=True, slots=True)
+class DenseInducer:
+    """The fitted spaces, ready to cluster any run of words."""
+
+    corpus: ReadCorpus
+    spaces: Shared[DenseSpaces]
+    dense: DenseSettings
+
+    @property
+    def settings(self) -> Mapping[str, object]:
+        return asdict(self.dense)
+
+    def blocks(self) -> list[range]:
+        sampled = np.minimum(self.corpus.lexicon.load().counts, self.dense.sample_size)
+        return cut_into_blocks(sampled + _WORD_OVERHEAD, _BLOCK_OCCURRENCES)
+
+    def induce(self, words: range) -> Inventory:
+        stream, lexicon = self.corpus.stream.kept(), self.corpus.lexicon.kept()
+        return induce_senses(words, stream, lexicon, self.spaces.kept(), self.dense)
+
+    def query_parameters(self) -> QueryParameters:
+        spaces = self.spaces.load()
+        stored = spaces.by_dimension(self.dense.similarity_mix)
+        return QueryParameters(
+            spaces.contexts.weights,
+            spaces.by_dimension(self.dense.synonym_mix) / stored,
+            spaces.by_dimension(self.dense.related_mix) / stored,
+        )
+
+    def context_tables(self) -> Iterator[ContextTable]:
+        around, _, adjacent, _ = self.spaces.load().contexts
+        yield ContextTable(0, np.pad(around.astype(np.float16), [(0, 0), (0, adjacent.shape[2])]))
+        for offset, vectors in zip(ORDERED_OFFSETS, adjacent, strict=True):
+            yield ContextTable(offset, np.pad(vectors, [(0, 0), (around.shape[1], 0)]))
+
+
+def prepare_dense(
+    site: Site, corpus: ReadCorpus, options: TrainingOptions, progress: Progress
+) -> DenseInducer:
+    """Fit the topic and substitution spaces, and derive the space of contexts from them."""
+    lexicon = corpus.lexicon.load()
+    occurrences = len(corpus.stream.load().tokens)
+    settings = DenseSettings.for_corpus(
+        occurrences,
+        seed=options.seed,
+        clusters=options.cluster_count,
+        random_clusters=options.random_clusters,
+    )
+    rates = (lexicon.counts / occurrences).astype(np.float32)
+    fitter = SpaceFitter(site, corpus.stream, settings.fitted_words, settings.seed)
+    topic, topics = fitter.fit(
+        "topic",
+        topic_window(rates, settings.topic_words, settings.topic_width),
+        settings.topic_dimensions,
+        portion(progress, 0, 0.75),
+    )
+    topics = pool_inflections(topics, lexicon, settings.topic_pooling)
+    substitution, substitutions = fitter.fit(
+        "substitution",
+        substitution_window(rates, settings.substitution_words),
+        settings.substitution_dimensions,
+        portion(progress, 0.75, 1),
+    )
+    substitutions = pool_inflections(substitutions, lexicon, settings.substitution_pooling)
+    contexts = context_space(
+        topics[:, : settings.context_dimensions],
+        substitution,
+        rates,
+        settings.context_width,
+        settings.adjacent_dimensions,
+    )
+    spaces = DenseSpaces(topic, substitution, topics, substitutions, contexts)
+    return DenseInducer(corpus, site.workspace.share("spaces", spaces), settings)

@@ -1,0 +1,136 @@
+"""The workers' side of a load: one part of a source into the corpus tables."""
+
+from collections import Counter, defaultdict
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+import psycopg
+
+from mpvsm_db.loaders import Document, Part, WikiPage
+
+from ..algorithms.arrays import bounds_of
+from ..algorithms.segmentation import blank_control_characters, locate_words, passages
+from ..db.connection import open_connection
+from ..db.copy import ENCODED, copy_rows, encode_arrays
+from ..db.partitions import partition
+from .addresses import BATCHES_PER_PART, address, pack_places
+
+# Larger batches make fewer occurrence rows, and take about 25 bytes of memory a character.
+BATCH_LENGTH = 8_000_000
+
+_COLUMNS = {
+    "documents": {"document_id": "int8", "document": "text", "title": "text", "length": "int4"},
+    "passages": {
+        "address": "int8",
+        "document_id": "int8",
+        "start_char": "int4",
+        "sentences_before": "int4",
+        "sentence_starts": "int2[]",
+        "text": "text",
+    },
+    "occurrences": {"batch": "int8", "word": "text", "occurrences": "int4", "places": ENCODED},
+    "wiki_pages": {
+        "document_id": "int8",
+        "title": "text",
+        "namespace": "int4",
+        "redirect_to": "text",
+    },
+    "wiki_links": {
+        "document_id": "int8",
+        "start_char": "int4",
+        "end_char": "int4",
+        "anchor": "text",
+        "target": "text",
+    },
+    "wiki_categories": {"document_id": "int8", "category": "text"},
+}
+
+
+def load_part(url: str, corpus_id: int, numbered: tuple[int, Part]) -> tuple[float, Counter[str]]:
+    """Store a part, and return its share of the sources with a tally of what it held."""
+    number, part = numbered
+    with open_connection(url) as connection:
+        writer = _BatchWriter(connection, corpus_id, number * BATCHES_PER_PART)
+        for document in part.read():
+            writer.add(document)
+        writer.flush()
+    return part.share, writer.tally
+
+
+class _BatchWriter:
+    """Gathers documents into batches, and writes each batch when it is full."""
+
+    def __init__(self, connection: psycopg.Connection[Any], corpus_id: int, batch: int) -> None:
+        self.tally: Counter[str] = Counter()
+        self._connection = connection
+        self._corpus_id = corpus_id
+        self._batch = batch
+        self._rows: defaultdict[str, list[tuple[object, ...]]] = defaultdict(list)
+        self._texts: list[str] = []
+        self._length = 0
+
+    def add(self, document: Document) -> None:
+        # A document is known by the address of its first character.
+        document_id = address(self._batch, self._length)
+        text = self._clean(document.text)
+        title = document.title and self._clean(document.title)
+        if document.wiki:
+            self._add_wiki_page(document_id, title, text, document.wiki)
+        if not document.wiki or (document.wiki.namespace == 0 and not document.wiki.redirect_to):
+            self._rows["documents"].append(
+                (document_id, self._clean(document.id), title, len(text))
+            )
+            self.tally["documents"] += 1
+        for passage in passages(text):
+            piece = text[passage.start : passage.end]
+            self._rows["passages"].append(
+                (
+                    address(self._batch, self._length),
+                    document_id,
+                    passage.start,
+                    passage.sentences_before,
+                    passage.sentence_starts,
+                    piece,
+                )
+            )
+            self._append(piece)
+        self._append("\n")  # keeps documents' words apart, and gives an empty one an address
+
+    def flush(self) -> None:
+        self._add_occurrences()
+        for table, rows in self._rows.items():
+            copy_rows(self._connection, partition(table, self._corpus_id), _COLUMNS[table], rows)
+        self._rows.clear()
+        self._texts.clear()
+        self._batch += 1
+        self._length = 0
+
+    def _clean(self, text: str) -> str:
+        cleaned, replaced = blank_control_characters(text)
+        self.tally["control_characters"] += replaced
+        return cleaned
+
+    def _append(self, text: str) -> None:
+        self._texts.append(text)
+        self._length += len(text)
+        if self._length >= BATCH_LENGTH:
+            self.flush()
+
+    def _add_wiki_page(self, page_id: int, title: str | None, text: str, page: WikiPage) -> None:
+        self._rows["wiki_pages"].append((page_id, title, page.namespace, page.redirect_to))
+        self._rows["wiki_links"] += [
+            (page_id, start, end, text[start:end], target) for start, end, target in page.links
+        ]
+        self._rows["wiki_categories"] += [(page_id, category) for category in page.categories]
+
+    def _add_occurrences(self) -> None:
+        located = locate_words("".join(self._texts))
+        places = pack_places(located.starts, located.lengths, located.capitalized)
+        by_word = np.sort(located.word_ids.astype(np.int64) << 32 | places).astype(np.int32)
+        counts = np.bincount(located.word_ids, minlength=len(located.words))
+        arrays = encode_arrays(by_word, bounds_of(counts), "int4")
+        self._rows["occurrences"] += zip(
+            repeat(self._batch), located.words, counts.tolist(), arrays
+        )
+        self.tally["occurrences"] += len(places)

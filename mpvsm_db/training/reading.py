@@ -1,0 +1,148 @@
+"""Reading a stored corpus back as a lexicon and a stream of tokens."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import psycopg
+from psycopg import sql
+
+from ..algorithms import stream
+from ..algorithms.arrays import Ints, bounds_of
+from ..algorithms.lexicon import Lexicon, lexicon_of
+from ..algorithms.stream import Stream
+from ..db.connection import open_connection
+from ..db.copy import decode_int_arrays
+from ..db.partitions import partition
+from ..errors import BuildError
+from ..progress import Progress
+from . import addresses
+from .site import Site
+from .workspace import Shared
+
+LEAST_VOCABULARY = 10
+# Counts from more occurrences than this no longer change a word's vector.
+_INDEXED_OCCURRENCES = 20_000
+
+
+@dataclass(frozen=True, slots=True)
+class Locator:
+    """Leads from a position in the stream back to the stored text."""
+
+    places: Ints
+    batches: Ints
+    batch_bounds: Ints
+
+    def locate(self, positions: Ints) -> Ints:
+        """Each position's batch and place, as one number."""
+        batches = self.batches[np.searchsorted(self.batch_bounds, positions, "right") - 1]
+        return addresses.locations(batches, self.places[positions])
+
+
+@dataclass(frozen=True, slots=True)
+class ReadCorpus:
+    """What every method trains from."""
+
+    lexicon: Shared[Lexicon]
+    stream: Shared[Stream]
+    locator: Shared[Locator]
+
+
+def min_count_for(occurrences: int) -> int:
+    """How often a word must occur to be learnt: a small corpus can't afford to be choosy."""
+    for size, least in ((2_000, 1), (100_000, 2), (2_000_000, 3)):
+        if occurrences < size:
+            return least
+    return max(5, occurrences // 20_000_000)
+
+
+def read_corpus(site: Site, corpus_id: int, min_count: int, progress: Progress) -> ReadCorpus:
+    """Count the vocabulary in the database, then have the workers put each batch in order."""
+    connection, workspace = site.connection, site.workspace
+    step = "Reading occurrences"
+    progress(step, 0)
+    occurrences = partition("occurrences", corpus_id)
+    lexicon = _count_words(connection, occurrences, min_count)
+    shared_lexicon = workspace.share("lexicon", lexicon)
+    sizes = sql.SQL("SELECT batch, sum(occurrences) FROM {} GROUP BY batch ORDER BY batch")
+    batches, batch_sizes = np.array(connection.execute(sizes.format(occurrences)).fetchall()).T
+    batch_bounds = bounds_of(batch_sizes)
+
+    tokens = workspace.scratch_array("tokens", batch_bounds[-1], np.int32)
+    places = workspace.scratch_array("places", batch_bounds[-1], np.int32)
+    document_starts = []
+    read = partial(_read_batch, site.url, corpus_id, shared_lexicon)
+    for i, (batch_tokens, batch_places) in enumerate(site.workers.map(read, batches.tolist())):
+        own = slice(batch_bounds[i], batch_bounds[i + 1])
+        tokens[own], places[own] = batch_tokens, batch_places
+        document_starts.append(own.start + np.flatnonzero(batch_tokens & stream.STARTS_DOCUMENT))
+        progress(step, (i + 1) / len(batches))
+
+    bounds = bounds_of(np.minimum(lexicon.counts, _INDEXED_OCCURRENCES))
+    positions = workspace.scratch_array("positions", bounds[-1], np.int64)
+    stream.index_positions(tokens, lexicon.counts, bounds, positions)
+    return ReadCorpus(
+        shared_lexicon,
+        workspace.share("stream", Stream(tokens, positions, bounds, np.hstack(document_starts))),
+        workspace.share("locator", Locator(places, np.ascontiguousarray(batches), batch_bounds)),
+    )
+
+
+def _count_words(
+    connection: psycopg.Connection[Any], occurrences: sql.Identifier, min_count: int
+) -> Lexicon:
+    with connection.transaction():
+        # Walking the index on word would visit the table at random.
+        connection.execute("SET LOCAL enable_indexscan = off; SET LOCAL work_mem = '128MB'")
+        counted = connection.execute(
+            sql.SQL(
+                "SELECT word, sum(occurrences) FROM {} GROUP BY word"
+                " HAVING sum(occurrences) >= %s ORDER BY 2 DESC, 1"
+            ).format(occurrences),
+            [min_count],
+        ).fetchall()
+    if len(counted) < LEAST_VOCABULARY:
+        raise BuildError(
+            f"The corpus is too small to learn from: it has {len(counted)} different words that "
+            f"occur {min_count} or more times, and a model needs {LEAST_VOCABULARY}.",
+            "Add more text. Senses begin to show at a few hundred thousand words.",
+        )
+    return lexicon_of([word for word, _ in counted], np.array([count for _, count in counted]))
+
+
+def _read_batch(
+    url: str, corpus_id: int, lexicon: Shared[Lexicon], batch: int
+) -> tuple[Ints, Ints]:
+    """A batch's tokens and places, in reading order."""
+    start = addresses.address(batch, 0)
+    with open_connection(url) as connection:
+        cursor = connection.cursor(binary=True)
+        [(words, sizes, packed)] = cursor.execute(
+            sql.SQL(
+                "SELECT array_agg(word), array_agg(occurrences), string_agg(array_send(places), '')"
+                " FROM {} WHERE batch = %s"
+            ).format(partition("occurrences", corpus_id)),
+            [batch],
+        ).fetchall()
+        [(sentences, documents)] = cursor.execute(
+            sql.SQL(
+                "SELECT array_agg(address - %(start)s + sentence),"
+                "       array_agg(address - %(start)s) FILTER (WHERE start_char + sentence = 0)"
+                " FROM {}, unnest(sentence_starts) sentence"
+                " WHERE address >= %(start)s AND address < %(end)s"
+            ).format(partition("passages", corpus_id)),
+            {"start": start, "end": addresses.address(batch + 1, 0)},
+        ).fetchall()
+
+    ids = lexicon.kept().ids
+    word_ids = np.repeat([ids.get(word, len(ids)) for word in words], sizes)
+    ordered = np.sort(decode_int_arrays(packed, np.array(sizes)).astype(np.int64) << 32 | word_ids)
+    places = (ordered >> 32).astype(np.int32)
+    tokens = ordered.astype(np.int32) << stream.FLAG_BITS
+    tokens[addresses.are_capitalized(places)] |= stream.CAPITALIZED
+    offsets = addresses.offsets_of(places)
+    for starts, flag in ((sentences, stream.STARTS_SENTENCE), (documents, stream.STARTS_DOCUMENT)):
+        first_tokens = np.searchsorted(offsets, starts or [])
+        tokens[first_tokens[first_tokens < len(tokens)]] |= flag
+    return tokens, places

@@ -1,0 +1,44 @@
+"""Where a build runs."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import psycopg
+
+from ..db.connection import open_connection
+from ..db.versions import building
+from ..errors import DatabaseError
+from .workers import Workers
+from .workspace import Workspace
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    """The build's own connection, the URL that workers connect to, and their scratch folder."""
+
+    connection: psycopg.Connection[Any]
+    url: str
+    workspace: Workspace
+    workers: Workers
+
+
+@contextmanager
+def open_site(url: str, worker_count: int | None) -> Iterator[Site]:
+    """Set up for a build, and leave nothing behind but what it publishes."""
+    try:
+        with (
+            open_connection(url) as connection,
+            building(connection),
+            TemporaryDirectory(prefix="mpvsm-") as folder,
+            Workers(worker_count, Path(folder)) as workers,
+        ):
+            yield Site(connection, url, Workspace(Path(folder)), workers)
+    except psycopg.Error as error:
+        raise DatabaseError(
+            f"The database stopped the build: {error}",
+            "Earlier models still answer. `mpvsm db doctor` checks the server and your rights.",
+        ) from error

@@ -1,0 +1,91 @@
+"""Counting, factorising and projecting a PPMI matrix on the workers."""
+
+from dataclasses import dataclass
+from functools import partial
+from itertools import count
+
+import numpy as np
+
+from ..algorithms.arrays import Floats, unit_rows
+from ..algorithms.cooccurrence import Rows, Window, ppmi_rows
+from ..algorithms.factorization import PASSES, add_gram_product, right_singular_vectors, times
+from ..algorithms.spaces import Space, scaled_basis
+from ..algorithms.stream import Stream
+from ..errors import BuildError
+from ..progress import Progress, portion
+from .method import cut_into_blocks
+from .site import Site
+from .workspace import Shared, Workspace
+
+_BLOCK_OCCURRENCES = 500_000
+# Narrow enough that both sides of a product stay in the processor's cache.
+_SLAB_COLUMNS = 48
+
+
+@dataclass(frozen=True, slots=True)
+class SpaceFitter:
+    """Fits spaces to one corpus."""
+
+    site: Site
+    stream: Shared[Stream]
+    fitted_words: int
+    seed: int
+
+    def fit(
+        self, name: str, window: Window, dimensions: int, progress: Progress
+    ) -> tuple[Space, Floats]:
+        """The space that this window gives, and every word's unit vector in it."""
+        workers, workspace = self.site.workers, self.site.workspace
+        step = f"Learning the {name} space"
+        sizes = np.diff(self.stream.load().bounds)
+        common = cut_into_blocks(sizes[: self.fitted_words], _BLOCK_OCCURRENCES)
+        rare = [
+            range(block.start + self.fitted_words, block.stop + self.fitted_words)
+            for block in cut_into_blocks(sizes[self.fitted_words :], _BLOCK_OCCURRENCES)
+        ]
+        counting = partial(_count, self.stream, window, workspace, name)
+        rows = workers.run(counting, common + rare, step, portion(progress, 0, 0.25))
+        if not any(len(block.load().values) for block in rows):
+            raise BuildError(
+                "The corpus has no contexts to learn from: its words have no regular neighbours.",
+                "Give running text, with more than one word in a document.",
+            )
+        passes = count()
+
+        def gram_times(matrix: Floats) -> Floats:
+            start = 0.25 + 0.6 * next(passes) / PASSES
+            slabs = np.hsplit(matrix, range(_SLAB_COLUMNS, matrix.shape[1], _SLAB_COLUMNS))
+            task = partial(_gram_times, rows[: len(common)])
+            report = portion(progress, start, start + 0.6 / PASSES)
+            return np.hstack(workers.run(task, slabs, step, report))
+
+        random = np.random.default_rng(self.seed)
+        basis = scaled_basis(
+            *right_singular_vectors(gram_times, len(window.lift), dimensions, random)
+        )
+        project = partial(_project, workspace.share(f"{name}-basis", basis))
+        vectors = np.vstack(workers.run(project, rows, step, portion(progress, 0.85, 1)))
+        centre = vectors[: self.fitted_words].mean(axis=0)
+        vectors -= centre
+        return Space(window, basis, centre), unit_rows(vectors)
+
+
+def _count(
+    shared: Shared[Stream], window: Window, workspace: Workspace, name: str, words: range
+) -> Shared[Rows]:
+    stream = shared.kept()
+    bounds = stream.bounds[words.start : words.stop + 1]
+    rows, _ = ppmi_rows(stream.tokens, stream.positions, bounds, window)
+    return workspace.share(f"{name}-rows-{words.start}", rows)
+
+
+def _gram_times(blocks: list[Shared[Rows]], slab: Floats) -> Floats:
+    slab = np.array(slab, order="C")
+    total = np.zeros_like(slab)
+    for block in blocks:
+        add_gram_product(block.load(), slab, total)
+    return total
+
+
+def _project(basis: Shared[Floats], rows: Shared[Rows]) -> Floats:
+    return unit_rows(times(rows.load(), basis.load()))

@@ -1,0 +1,162 @@
+"""The workers' side of storing a model: one run of words into its tables."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import psycopg
+
+from ..algorithms.arrays import Floats, Ints, owners_of, sum_groups, unit_rows, unpad
+from ..algorithms.description import labels_of
+from ..algorithms.inventory import Inventory
+from ..algorithms.synonyms import CandidatePool, Synonyms, find_synonyms
+from ..db.connection import open_connection
+from ..db.copy import (
+    ENCODED,
+    copy_columns,
+    encode_arrays,
+    encode_halfvecs,
+    encode_text_arrays,
+    encode_vectors,
+)
+from ..db.partitions import partition
+from .reading import ReadCorpus
+from .workspace import Shared
+
+_SHOWN_KEYWORDS = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """A run of words, and the ids that its senses and prototypes start from."""
+
+    inventory: Shared[Inventory]
+    first_sense_id: int
+    first_prototype_id: int
+
+
+@dataclass(frozen=True, slots=True)
+class Destination:
+    """The model that blocks are stored in."""
+
+    url: str
+    model_id: int
+    corpus: ReadCorpus
+    pool: Shared[CandidatePool]
+    synonym_scale: Floats
+
+
+def word_vectors(inventory: Inventory) -> Floats:
+    """Each word's one vector, as it is stored."""
+    return unit_rows(inventory.mean_vectors(inventory.word_prototype_bounds)).astype(np.float16)
+
+
+def store_block(destination: Destination, block: Block) -> None:
+    """Rank a block's near-synonyms and write all of its rows."""
+    with open_connection(destination.url) as connection, connection.transaction():
+        # A build that is lost in a crash was never published, so it needn't wait for the disk.
+        connection.execute("SET LOCAL synchronous_commit = off")
+        _BlockWriter(connection, destination, block).write()
+
+
+class _BlockWriter:
+    def __init__(
+        self, connection: psycopg.Connection[Any], destination: Destination, block: Block
+    ) -> None:
+        self._connection = connection
+        self._destination = destination
+        self._block = block
+        self._inventory = block.inventory.load()
+        self._lexicon = destination.corpus.lexicon.kept()
+        self._own = slice(self._inventory.words.start, self._inventory.words.stop)
+        self._words = np.array(self._lexicon.words[self._own], dtype=object)
+        self._occurrences = self._inventory.occurrences(self._lexicon.counts[self._own])
+
+    def write(self) -> None:
+        pool = self._destination.pool.kept()
+        synonyms = find_synonyms(self._inventory, self._destination.synonym_scale, pool)
+        self._write_words(pool.priors[self._own])
+        self._write_senses(synonyms)
+        self._write_prototypes(synonyms)
+        self._write_candidates(synonyms)
+
+    def _copy(self, table: str, **columns: tuple[str, Any]) -> None:
+        copy_columns(self._connection, partition(table, self._destination.model_id), **columns)
+
+    def _texts(self, ids: Ints, bounds: Ints) -> tuple[str, list[bytes]]:
+        return ENCODED, encode_text_arrays(self._lexicon.words, ids, bounds)
+
+    def _write_words(self, priors: Floats) -> None:
+        inventory, lexicon = self._inventory, self._lexicon
+        bounds = inventory.word_prototype_bounds
+        sizes = np.diff(bounds)
+        sums = sum_groups(inventory.vectors.astype(np.float32), bounds)
+        means = zip(encode_halfvecs(sums / sizes[:, None]), sizes.tolist(), strict=True)
+        families = lexicon.families[self._own].tolist()
+        self._copy(
+            "words",
+            word_id=("int4", inventory.words),
+            word=("text", self._words),
+            occurrences=("int8", lexicon.counts[self._own]),
+            family=("int4", families),
+            forms=("text[]", [lexicon.forms[family] for family in families]),
+            senses=("int4", np.diff(inventory.sense_bounds)),
+            prior=("float4", priors),
+            ambiguity=("float4", inventory.ambiguities()),
+            vector=(ENCODED, encode_halfvecs(word_vectors(inventory))),
+            mean=(ENCODED, [mean if size > 1 else None for mean, size in means]),
+        )
+
+    def _write_senses(self, synonyms: Synonyms) -> None:
+        inventory = self._inventory
+        owners = owners_of(inventory.sense_bounds)
+        indexes = np.arange(len(owners))
+        firsts = inventory.prototype_bounds[:-1]
+        shown = inventory.keywords[:, :_SHOWN_KEYWORDS]
+        keywords = [[self._lexicon.words[i] for i in row if i >= 0] for row in shown.tolist()]
+        spans = zip(self._words, pairwise(inventory.sense_bounds.tolist()), strict=True)
+        labels = [label for word, (a, b) in spans for label in labels_of(word, keywords[a:b])]
+        examples, example_bounds = unpad(inventory.examples)
+        locations = self._destination.corpus.locator.load().locate(examples)
+        score_bounds = synonyms.of_senses[1]
+        self._copy(
+            "senses",
+            sense_id=("int8", self._block.first_sense_id + indexes),
+            word=("text", self._words[owners]),
+            rank=("int4", indexes - inventory.sense_bounds[owners] + 1),
+            label=("text", labels),
+            share=("float4", np.add.reduceat(inventory.shares, firsts)),
+            occurrences=("int8", np.add.reduceat(self._occurrences, firsts)),
+            keywords=self._texts(*unpad(shown)),
+            features=(ENCODED, encode_arrays(*unpad(inventory.keywords), "int4")),
+            synonyms=self._texts(*synonyms.of_senses),
+            synonym_scores=(ENCODED, encode_arrays(synonyms.sense_scores, score_bounds, "float4")),
+            examples=(ENCODED, encode_arrays(locations, example_bounds, "int8")),
+        )
+
+    def _write_prototypes(self, synonyms: Synonyms) -> None:
+        inventory = self._inventory
+        senses = owners_of(inventory.prototype_bounds)
+        self._copy(
+            "prototypes",
+            prototype_id=("int8", self._block.first_prototype_id + np.arange(len(senses))),
+            sense_id=("int8", self._block.first_sense_id + senses),
+            word=("text", self._words[owners_of(inventory.word_prototype_bounds)]),
+            occurrences=("int8", self._occurrences),
+            share=("float4", inventory.shares),
+            concentration=("float4", inventory.concentrations),
+            centroid=(ENCODED, encode_halfvecs(inventory.centroids)),
+            candidate_scores=(ENCODED, encode_vectors(*synonyms.prototype_scores)),
+            dense=(ENCODED, encode_halfvecs(inventory.vectors)),
+        )
+
+    def _write_candidates(self, synonyms: Synonyms) -> None:
+        sense_ids = self._block.first_sense_id + synonyms.closest_senses
+        self._copy(
+            "synonym_candidates",
+            word=("text", self._words),
+            candidates=self._texts(*synonyms.candidates),
+            scores=(ENCODED, encode_arrays(*synonyms.word_scores, "float4")),
+            sense_ids=(ENCODED, encode_arrays(sense_ids, synonyms.word_scores[1], "int8")),
+        )

@@ -1,0 +1,47 @@
+-- The only place that names pgvector's functions and operators. A SQL-standard body binds names
+-- when it is created and is inlined when it is called, so everything built on these works under
+-- any search_path, with pgvector in any schema, at no cost.
+
+CREATE OR REPLACE FUNCTION mpvsm_store.dot(a halfvec, b halfvec) RETURNS float8
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN inner_product(a, b);
+
+-- NULL, not NaN, for a zero vector.
+CREATE OR REPLACE FUNCTION mpvsm_store.cosine(a vector, b vector) RETURNS float8
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN 1 - nullif(cosine_distance(a, b), 'NaN');
+
+CREATE OR REPLACE FUNCTION mpvsm_store.unit(v vector) RETURNS vector
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN l2_normalize(v);
+
+CREATE OR REPLACE FUNCTION mpvsm_store.single(v halfvec) RETURNS vector
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN v::vector;
+
+CREATE OR REPLACE FUNCTION mpvsm_store.half(v vector) RETURNS halfvec
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN v::halfvec;
+
+CREATE OR REPLACE FUNCTION mpvsm_store.times(a vector, b vector) RETURNS vector
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN a * b;
+
+-- pgvector has no scalar multiply.
+CREATE OR REPLACE FUNCTION mpvsm_store.scaled(v vector, factor float8) RETURNS vector
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN v * array_fill(factor::real, ARRAY[vector_dims(v)])::vector;
+
+CREATE OR REPLACE FUNCTION mpvsm_store.scaled(v halfvec, factor float8) RETURNS vector
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN v::vector * array_fill(factor::real, ARRAY[vector_dims(v)])::vector;
+
+-- In single precision: a sum of halfvecs would round at every step.
+CREATE OR REPLACE AGGREGATE mpvsm_store.total(vector) (
+    SFUNC = vector_add, STYPE = vector, PARALLEL = SAFE
+);
+
+-- Rounding to half precision can take a cosine just past 1. Unlike least(), this keeps a NULL.
+CREATE OR REPLACE FUNCTION mpvsm_store.score(cosine float8) RETURNS real
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN float8larger(-1, float8smaller(1, cosine))::real;

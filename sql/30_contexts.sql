@@ -1,0 +1,167 @@
+-- From a text to the probability of each of a word's prototypes.
+
+-- A context's words, and which of them is the target (NULL if none is). `forms` are the word's
+-- inflections.
+CREATE OR REPLACE FUNCTION mpvsm_store.read_context(
+    key text, forms text[], context text, OUT tokens text[], OUT target integer)
+LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
+DECLARE
+    pieces text[] COLLATE "C" := string_to_array(context COLLATE "C", '<b>');
+    words text[] COLLATE "C" := mpvsm.tokenize(replace(pieces[1], '</b>', ' '));
+    wanted text COLLATE "C" := key;
+    inflections text[] COLLATE "C" := forms;
+    piece text COLLATE "C";
+    token text COLLATE "C";
+    closing integer;
+    likeness integer;
+    best integer := 0;
+BEGIN
+    FOREACH piece IN ARRAY pieces[2:] LOOP
+        closing := strpos(piece, '</b>');
+        IF closing > 0 THEN
+            FOREACH token IN ARRAY mpvsm.tokenize(left(piece, closing - 1)) LOOP
+                words := words || token;
+                -- A form that the corpus never had is known by its stem.
+                likeness := CASE
+                    WHEN token = ANY (inflections) THEN 2
+                    WHEN starts_with(token, left(wanted, greatest(3, length(wanted) - 1))) THEN 1
+                    ELSE 0 END;
+                IF likeness > best THEN
+                    best := likeness;
+                    target := cardinality(words);
+                END IF;
+            END LOOP;
+        END IF;
+        words := words || mpvsm.tokenize(replace(substr(piece, closing), '</b>', ' '));
+    END LOOP;
+
+    target := coalesce(target, array_position(words, wanted));
+    IF target IS NULL THEN
+        SELECT min(array_position(words, form)) INTO target FROM unnest(inflections) AS form;
+    END IF;
+    tokens := words;
+END $$;
+
+-- As mpvsm_db/algorithms/contexts.py builds it: the words around the target and the words next to
+-- it, each summed and brought to unit length. NULL if the context has no known word.
+CREATE OR REPLACE FUNCTION mpvsm_store.context_vector(id integer, key text, context text)
+RETURNS halfvec LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+    forms text[] COLLATE "C";
+    weights real[];
+    parsed record;
+    tokens text[] COLLATE "C";
+    first integer := 1;
+BEGIN
+    SELECT w.forms, v.distance_weights INTO forms, weights
+    FROM mpvsm_store.word_of(id, key) w, mpvsm_store.model_versions v WHERE v.model_id = id;
+    IF NOT FOUND OR context = '' THEN
+        RETURN NULL;
+    END IF;
+    parsed := mpvsm_store.read_context(key, forms, context);
+    tokens := parsed.tokens;
+    IF parsed.target IS NOT NULL THEN
+        first := greatest(1, parsed.target - cardinality(weights));
+        tokens := tokens[first : parsed.target + cardinality(weights)];
+    END IF;
+
+    RETURN (
+        SELECT mpvsm_store.total(part) FROM (
+            SELECT mpvsm_store.unit(mpvsm_store.total(mpvsm_store.scaled(
+                c.vector, coalesce(weights[abs(first + t.place - 1 - parsed.target)], 1))))
+            FROM unnest(tokens) WITH ORDINALITY AS t (token, place),
+            LATERAL (SELECT c.vector FROM mpvsm_store.context_words c
+                     WHERE c.model_id = id AND c.word = t.token AND c."offset" = 0 LIMIT 1) c
+            WHERE t.token <> ALL (forms)
+            UNION ALL
+            SELECT mpvsm_store.unit(mpvsm_store.total(mpvsm_store.single(c.vector)))
+            FROM unnest(ARRAY[-2, -1, 1, 2]) AS step,
+            LATERAL (SELECT c.vector FROM mpvsm_store.context_words c
+                     WHERE c.model_id = id AND c."offset" = step
+                       AND c.word = tokens[parsed.target - first + 1 + step] LIMIT 1) c
+            WHERE tokens[parsed.target - first + 1 + step] <> ALL (forms)
+        ) AS parts (part));
+END $$;
+
+-- The movMF posterior over a word's prototypes, and their shares when `context` is NULL. With a
+-- `sense`, over that sense's prototypes alone. Inlined, so callers pay only for the columns they use.
+CREATE OR REPLACE FUNCTION mpvsm_store.posterior(id integer, key text, context halfvec, sense bigint)
+RETURNS TABLE (
+    prototype_id bigint, sense_id bigint, probability float8, fit float8, dense halfvec,
+    candidate_scores vector)
+LANGUAGE sql STABLE PARALLEL SAFE AS $$
+    SELECT prototype_id, sense_id, odds / sum(odds) OVER (), fit, dense, candidate_scores
+    FROM (
+        -- The floor keeps later products from underflowing, which PostgreSQL makes an error.
+        SELECT *, share * exp(greatest(-25, coalesce(
+            concentration * fit - max(concentration * fit) OVER (), 0))) AS odds
+        FROM (SELECT *, mpvsm_store.dot(centroid, context) AS fit
+              FROM mpvsm_store.prototypes_of(id, key)
+              WHERE sense IS NULL OR sense_id = sense) AS fitted
+    ) AS weighed
+$$;
+
+-- The paper's d(c, w, k): probabilities, uniform without a context, or on a model that asks for
+-- them, the raw cosines over K.
+CREATE OR REPLACE FUNCTION mpvsm_store.paper_weights(id integer, key text, context text, sense bigint)
+RETURNS TABLE (weight float8, likeliest boolean, dense halfvec)
+LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 10 AS $$
+DECLARE
+    around mpvsm_store.words.vector%TYPE := mpvsm_store.context_vector(id, key, context);
+BEGIN
+    RETURN QUERY
+    SELECT w.weight, w.weight = max(w.weight) OVER (), w.dense
+    FROM (
+        SELECT CASE WHEN context IS NULL THEN 1 / (count(*) OVER ())::float8
+                    WHEN v.cosine_weights AND p.fit IS NOT NULL THEN p.fit / count(*) OVER ()
+                    ELSE p.probability END AS weight,
+               p.dense
+        FROM mpvsm_store.posterior(id, key, around, sense) p, mpvsm_store.model_versions v
+        WHERE v.model_id = id
+    ) w;
+END $$;
+
+-- A word's prototypes, mixed by their probabilities in a context.
+CREATE OR REPLACE FUNCTION mpvsm_store.meaning(id integer, key text, context halfvec, sense bigint)
+RETURNS vector LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
+BEGIN
+    RETURN (SELECT mpvsm_store.total(mpvsm_store.scaled(p.dense, p.probability))
+            FROM mpvsm_store.posterior(id, key, context, sense) p);
+END $$;
+
+CREATE OR REPLACE FUNCTION mpvsm.disambiguate(word text, context text, model text DEFAULT NULL)
+RETURNS TABLE (sense_id bigint, label text, probability real)
+LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 3
+SET plan_cache_mode = force_generic_plan SET jit = off AS $$
+DECLARE
+    id integer := mpvsm_store.model_id(model);
+    key text := mpvsm_store.key(word);
+    around mpvsm_store.words.vector%TYPE := mpvsm_store.context_vector(id, key, context);
+BEGIN
+    RETURN QUERY
+    SELECT p.sense_id,
+           (SELECT s.label FROM mpvsm_store.senses s WHERE s.model_id = id AND s.sense_id = p.sense_id),
+           mpvsm_store.score(sum(p.probability))
+    FROM mpvsm_store.posterior(id, key, around, NULL) p
+    GROUP BY p.sense_id ORDER BY 3 DESC, 1;
+END $$;
+COMMENT ON FUNCTION mpvsm.disambiguate IS
+'The probability of each of a word''s senses in a context, likeliest first. A context with no known word gives the senses'' shares.';
+
+CREATE OR REPLACE FUNCTION mpvsm.prototype_probabilities(
+    word text, context text, model text DEFAULT NULL)
+RETURNS TABLE (prototype_id bigint, sense_id bigint, probability real)
+LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 10
+SET plan_cache_mode = force_generic_plan SET jit = off AS $$
+DECLARE
+    id integer := mpvsm_store.model_id(model);
+    key text := mpvsm_store.key(word);
+    around mpvsm_store.words.vector%TYPE := mpvsm_store.context_vector(id, key, context);
+BEGIN
+    RETURN QUERY
+    SELECT p.prototype_id, p.sense_id,
+           (CASE WHEN context IS NULL THEN 1.0 / count(*) OVER () ELSE p.probability END)::real
+    FROM mpvsm_store.posterior(id, key, around, NULL) p ORDER BY 1;
+END $$;
+COMMENT ON FUNCTION mpvsm.prototype_probabilities IS
+'The probability of each of a word''s prototypes in a context, by which avg_sim_c weights them. Uniform when the context is NULL.';

@@ -1,0 +1,167 @@
+-- How alike two words, two uses or two texts are. Equations are from Reisinger and Mooney (2010),
+-- section 3.2. Prototypes are unit vectors, so an inner product is a cosine.
+
+-- One row if both words are known. Inlined.
+CREATE OR REPLACE FUNCTION mpvsm_store.pair_similarity(id integer, key_a text, key_b text)
+RETURNS TABLE (similarity real) LANGUAGE sql STABLE PARALLEL SAFE AS $$
+    SELECT CASE WHEN a.word_id = b.word_id THEN 1
+                ELSE mpvsm_store.score(mpvsm_store.dot(a.vector, b.vector)) END
+    FROM mpvsm_store.word_of(id, key_a) a, mpvsm_store.word_of(id, key_b) b
+$$;
+
+CREATE OR REPLACE FUNCTION mpvsm.semantic_similarity(a text, b text, model text DEFAULT NULL)
+RETURNS real LANGUAGE plpgsql STABLE PARALLEL SAFE
+SET plan_cache_mode = force_generic_plan SET jit = off AS $$
+DECLARE
+    id integer := mpvsm_store.model_id(model);
+    key_a text := mpvsm_store.key(a);
+    key_b text := mpvsm_store.key(b);
+    result real;
+BEGIN
+    SELECT similarity INTO result FROM mpvsm_store.pair_similarity(id, key_a, key_b);
+    RETURN result;
+END $$;
+COMMENT ON FUNCTION mpvsm.semantic_similarity IS
+'The model''s best measure for two words: the cosine of their mean prototypes, each weighted by its share. 1 for a word with itself.';
+
+CREATE OR REPLACE FUNCTION mpvsm.semantic_similarities(a text[], b text[], model text DEFAULT NULL)
+RETURNS TABLE (ordinal integer, similarity real) LANGUAGE plpgsql STABLE PARALLEL SAFE
+SET plan_cache_mode = force_generic_plan SET jit = off AS $$
+DECLARE
+    id integer := mpvsm_store.model_id(model);
+BEGIN
+    IF cardinality(a) <> cardinality(b) THEN
+        RAISE invalid_parameter_value USING
+            MESSAGE = format('The lists have %s and %s words.', cardinality(a), cardinality(b)),
+            HINT = 'They are paired in order, so give two lists of one length.';
+    END IF;
+    RETURN QUERY
+    SELECT pair.place::integer,
+           (SELECT s.similarity
+            FROM mpvsm_store.pair_similarity(id, mpvsm_store.key(pair.x), mpvsm_store.key(pair.y)) s)
+    FROM unnest(a, b) WITH ORDINALITY AS pair (x, y, place);
+END $$;
+COMMENT ON FUNCTION mpvsm.semantic_similarities IS
+'semantic_similarity for many pairs at once: a row for each, numbered from 1.';
+
+CREATE OR REPLACE FUNCTION mpvsm.similarity_in_context(
+    a text, context_a text, b text, context_b text, model text DEFAULT NULL)
+RETURNS real LANGUAGE plpgsql STABLE PARALLEL SAFE
+SET plan_cache_mode = force_generic_plan SET jit = off AS $$
+DECLARE
+    id integer := mpvsm_store.model_id(model);
+    key_a text := mpvsm_store.key(a);
+    key_b text := mpvsm_store.key(b);
+BEGIN
+    RETURN mpvsm_store.score(mpvsm_store.cosine(
+        mpvsm_store.meaning(id, key_a, mpvsm_store.context_vector(id, key_a, context_a), NULL),
+        mpvsm_store.meaning(id, key_b, mpvsm_store.context_vector(id, key_b, context_b), NULL)));
+END $$;
+COMMENT ON FUNCTION mpvsm.similarity_in_context IS
+'The model''s best measure for two uses: the cosine of their mean prototypes, each weighted by its probability in the context. Either context may be NULL.';
+
+-- The mean of all K x K cosines is the product of the two mean prototypes.
+CREATE OR REPLACE FUNCTION mpvsm.avg_sim(a text, b text, model text DEFAULT NULL)
+RETURNS real LANGUAGE plpgsql STABLE PARALLEL SAFE
+SET plan_cache_mode = force_generic_plan SET jit = off AS $$
+DECLARE
+    id integer := mpvsm_store.model_id(model);
+    key_a text := mpvsm_store.key(a);
+    key_b text := mpvsm_store.key(b);
+BEGIN
+    RETURN (
+        SELECT mpvsm_store.score(
+            mpvsm_store.dot(coalesce(x.mean, x.vector), coalesce(y.mean, y.vector)))
+        FROM mpvsm_store.word_of(id, key_a) x, mpvsm_store.word_of(id, key_b) y);
+END $$;
+COMMENT ON FUNCTION mpvsm.avg_sim IS
+'AvgSim: the mean cosine over all pairs of two words'' prototypes. Below 1 for a word with itself.';
+
+CREATE OR REPLACE FUNCTION mpvsm.avg_sim_c(
+    a text, context_a text, b text, context_b text, model text DEFAULT NULL)
+RETURNS real LANGUAGE plpgsql STABLE PARALLEL SAFE
+SET plan_cache_mode = force_generic_plan SET jit = off AS $$
+DECLARE
+    id integer := mpvsm_store.model_id(model);
+BEGIN
+    RETURN (
+        SELECT mpvsm_store.score(sum(x.weight * y.weight * mpvsm_store.dot(x.dense, y.dense)))
+        FROM mpvsm_store.paper_weights(id, mpvsm_store.key(a), context_a, NULL) x,
+             mpvsm_store.paper_weights(id, mpvsm_store.key(b), context_b, NULL) y);
+END $$;
+COMMENT ON FUNCTION mpvsm.avg_sim_c IS
+'AvgSimC: AvgSim with each prototype weighted by its probability in its context. With no contexts it is avg_sim.';
+
+CREATE OR REPLACE FUNCTION mpvsm.max_sim_c(
+    a text, context_a text, b text, context_b text, model text DEFAULT NULL)
+RETURNS real LANGUAGE plpgsql STABLE PARALLEL SAFE
+SET plan_cache_mode = force_generic_plan SET jit = off AS $$
+DECLARE
+    id integer := mpvsm_store.model_id(model);
+BEGIN
+    RETURN (
+        SELECT mpvsm_store.score(max(mpvsm_store.dot(x.dense, y.dense)))
+        FROM mpvsm_store.paper_weights(id, mpvsm_store.key(a), context_a, NULL) x,
+             mpvsm_store.paper_weights(id, mpvsm_store.key(b), context_b, NULL) y
+        WHERE x.likeliest AND y.likeliest);
+END $$;
+COMMENT ON FUNCTION mpvsm.max_sim_c IS
+'MaxSimC: the cosine of the likeliest prototype in each context. Without a context, all of a word''s prototypes are as likely, and the closest counts.';
+
+CREATE OR REPLACE FUNCTION mpvsm.max_sim(a text, b text, model text DEFAULT NULL)
+RETURNS real LANGUAGE sql STABLE PARALLEL SAFE AS $$
+    SELECT mpvsm.max_sim_c(a, NULL, b, NULL, model)
+$$;
+COMMENT ON FUNCTION mpvsm.max_sim IS
+'MaxSim: the greatest cosine over all pairs of two words'' prototypes.';
+
+-- A word's weight halves at a rate of one in a thousand (Arora et al. 2017).
+CREATE OR REPLACE FUNCTION mpvsm_store.text_vector(id integer, content text)
+RETURNS vector LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
+DECLARE
+    common float8 := (
+        SELECT c.occurrences / 1000.0
+        FROM mpvsm_store.model_versions v JOIN mpvsm_store.corpus_versions c USING (corpus_id)
+        WHERE v.model_id = id);
+BEGIN
+    RETURN (
+        SELECT mpvsm_store.total(mpvsm_store.scaled(w.vector, common / (common + w.occurrences)))
+        FROM unnest(mpvsm.tokenize(content)) AS token,
+        LATERAL (SELECT * FROM mpvsm_store.word_of(id, token) LIMIT 1) w);
+END $$;
+
+CREATE OR REPLACE FUNCTION mpvsm.text_similarity(a text, b text, model text DEFAULT NULL)
+RETURNS real LANGUAGE plpgsql STABLE PARALLEL SAFE
+SET plan_cache_mode = force_generic_plan SET jit = off AS $$
+DECLARE
+    id integer := mpvsm_store.model_id(model);
+BEGIN
+    RETURN mpvsm_store.score(
+        mpvsm_store.cosine(mpvsm_store.text_vector(id, a), mpvsm_store.text_vector(id, b)));
+END $$;
+COMMENT ON FUNCTION mpvsm.text_similarity IS
+'The relatedness of two texts: the cosine of the sums of their words'' vectors, common words counting less. NULL if either has no known word.';
+
+CREATE OR REPLACE FUNCTION mpvsm.explain_similarity(a text, b text, model text DEFAULT NULL)
+RETURNS TABLE (sense_a bigint, sense_b bigint, similarity real, shared text[])
+LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 10
+SET plan_cache_mode = force_generic_plan SET jit = off AS $$
+DECLARE
+    id integer := mpvsm_store.model_id(model);
+    key_a text := mpvsm_store.key(a);
+    key_b text := mpvsm_store.key(b);
+BEGIN
+    RETURN QUERY
+    SELECT x.sense_id, y.sense_id,
+           mpvsm_store.score(mpvsm_store.cosine(mpvsm_store.meaning(id, key_a, NULL, x.sense_id),
+                                                mpvsm_store.meaning(id, key_b, NULL, y.sense_id))),
+           ARRAY(SELECT (SELECT w.word FROM mpvsm_store.words w
+                         WHERE w.model_id = id AND w.word_id = f.feature)
+                 FROM unnest(x.features) WITH ORDINALITY AS f (feature, place)
+                 WHERE f.feature = ANY (y.features)
+                 ORDER BY f.place + array_position(y.features, f.feature), f.place LIMIT 10)
+    FROM mpvsm_store.senses_of(id, key_a) x, mpvsm_store.senses_of(id, key_b) y
+    ORDER BY 3 DESC NULLS LAST, 1, 2;
+END $$;
+COMMENT ON FUNCTION mpvsm.explain_similarity IS
+'Every pair of two words'' senses, closest first, with the context words that they share.';

@@ -1,0 +1,187 @@
+-- Ranking the vocabulary against a word. Ordinary requests for near-synonyms are answered from
+-- candidates that the build scored ahead (mpvsm_db/algorithms/synonyms.py); all others scan.
+
+-- The model's own ranking: the commonest words, one form of each. Only a request for more words
+-- than that reaches the rest, which come last and never score above a word before them.
+CREATE OR REPLACE FUNCTION mpvsm_store.scan(id integer, own_family integer, query halfvec, n integer)
+RETURNS TABLE (word text, score float8) LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
+DECLARE
+    pool integer := (SELECT v.candidates FROM mpvsm_store.model_versions v WHERE v.model_id = id);
+    -- Sorting a few times n is much cheaper than sorting everything, and nearly always enough.
+    few integer := least(4 * n::bigint + 20, pool);
+    words text[];
+    scores float8[];
+BEGIN
+    FOR attempt IN 1..2 LOOP
+        SELECT array_agg(r.word), array_agg(r.score) INTO words, scores FROM (
+            SELECT t.word, min(t.score) OVER (ORDER BY t.spare, t.score DESC, t.word_id) AS score
+            FROM (
+                SELECT s.*, s.word_id >= pool OR row_number() OVER (
+                    PARTITION BY s.family ORDER BY s.word_id >= pool, s.score DESC) > 1 AS spare
+                FROM (
+                    SELECT w.word, w.word_id, w.family,
+                           mpvsm_store.dot(w.vector, query) + w.prior AS score
+                    FROM mpvsm_store.words w
+                    WHERE w.model_id = id AND w.family <> own_family
+                      AND w.word_id < CASE attempt WHEN 1 THEN pool ELSE 2147483647 END
+                    ORDER BY 4 DESC LIMIT CASE attempt WHEN 1 THEN few END
+                ) s
+            ) t
+            WHERE attempt = 2 OR NOT t.spare
+            ORDER BY t.spare, t.score DESC, t.word_id LIMIT n
+        ) r;
+        EXIT WHEN coalesce(cardinality(words), 0) = n;
+    END LOOP;
+    RETURN QUERY SELECT * FROM unnest(words, scores);
+END $$;
+
+-- Reisinger and Mooney's rankings (section 4.3), exact over the whole vocabulary.
+CREATE OR REPLACE FUNCTION mpvsm_store.scan_by_measure(
+    id integer, key text, own_family integer, context text, sense bigint, measure text, n integer)
+RETURNS TABLE (word text, score float8) LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
+DECLARE
+    used_context text := CASE WHEN measure IN ('avg_sim_c', 'max_sim_c') THEN context END;
+    query mpvsm_store.words.vector%TYPE;
+BEGIN
+    IF measure IN ('avg_sim', 'avg_sim_c') THEN
+        SELECT mpvsm_store.total(mpvsm_store.scaled(p.dense, p.weight)) INTO query
+        FROM mpvsm_store.paper_weights(id, key, used_context, sense) p;
+        RETURN QUERY
+        SELECT w.word, mpvsm_store.dot(coalesce(w.mean, w.vector), query)
+        FROM mpvsm_store.words w WHERE w.model_id = id AND w.family <> own_family
+        ORDER BY 2 DESC, w.word_id LIMIT n;
+    ELSE
+        RETURN QUERY
+        SELECT other.word, max(mpvsm_store.dot(other.dense, p.dense))
+        FROM mpvsm_store.prototypes other, mpvsm_store.paper_weights(id, key, used_context, sense) p
+        WHERE other.model_id = id AND p.likeliest
+          AND other.word <> ALL ((SELECT w.forms FROM mpvsm_store.word_of(id, key) w)::text[])
+        GROUP BY other.word ORDER BY 2 DESC, 1 LIMIT n;
+    END IF;
+END $$;
+
+CREATE OR REPLACE FUNCTION mpvsm_store.neighbours(
+    id integer, related boolean, asked text, n integer, context text, sense bigint, measure text,
+    guess boolean)
+RETURNS TABLE (rank integer, word text, score real, sense_id bigint, guessed boolean)
+LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
+DECLARE
+    key text := mpvsm_store.key(asked);
+    own_family integer := (SELECT w.family FROM mpvsm_store.word_of(id, key) w);
+    scale mpvsm_store.model_versions.synonym_scale%TYPE;
+    around mpvsm_store.words.vector%TYPE;
+    query mpvsm_store.words.vector%TYPE;
+    chosen bigint := sense;
+    words text[];
+    scores float8[];
+BEGIN
+    PERFORM mpvsm_store.check_row_count(n);
+    IF measure NOT IN ('avg_sim', 'max_sim', 'avg_sim_c', 'max_sim_c') THEN
+        RAISE invalid_parameter_value USING
+            MESSAGE = format('There is no measure named %L.', measure),
+            HINT = 'Use avg_sim, max_sim, avg_sim_c or max_sim_c, or NULL for the model''s best.';
+    END IF;
+    IF own_family IS NULL THEN
+        IF guess THEN
+            RETURN QUERY SELECT r.rank, r.word, r.score, r.sense_id, true
+            FROM mpvsm_store.neighbours(
+                id, related, (mpvsm_store.spellings(id, key))[1], n, context, sense, measure, false) r;
+        END IF;
+        RETURN;
+    END IF;
+
+    SELECT CASE WHEN related THEN v.related_scale ELSE v.synonym_scale END INTO scale
+    FROM mpvsm_store.model_versions v WHERE v.model_id = id;
+    around := mpvsm_store.context_vector(id, key, context);
+    query := mpvsm_store.times(mpvsm_store.meaning(id, key, around, sense), scale);
+    IF query IS NULL THEN  -- the sense is another word's
+        RETURN;
+    ELSIF measure IS NULL THEN
+        SELECT array_agg(s.word), array_agg(s.score) INTO words, scores
+        FROM mpvsm_store.scan(id, own_family, query, n) s;
+    ELSE
+        SELECT array_agg(s.word), array_agg(s.score) INTO words, scores
+        FROM mpvsm_store.scan_by_measure(id, key, own_family, context, sense, measure, n) s;
+    END IF;
+    IF context IS NOT NULL THEN
+        SELECT p.sense_id INTO chosen FROM mpvsm_store.posterior(id, key, around, sense) p
+        GROUP BY p.sense_id ORDER BY sum(p.probability) DESC, 1 LIMIT 1;
+    END IF;
+
+    RETURN QUERY
+    WITH own AS MATERIALIZED (
+        SELECT s.sense_id,
+               mpvsm_store.half(mpvsm_store.times(mpvsm_store.meaning(id, key, NULL, s.sense_id), scale))
+                   AS vector
+        FROM mpvsm_store.senses_of(id, key) s)
+    SELECT r.place::integer, r.word, mpvsm_store.score(r.score),
+           coalesce(chosen, (SELECT own.sense_id FROM own, mpvsm_store.word_of(id, r.word) w
+                             ORDER BY mpvsm_store.dot(own.vector, w.vector) DESC, 1 LIMIT 1)),
+           false
+    FROM unnest(words, scores) WITH ORDINALITY AS r (word, score, place);
+END $$;
+
+CREATE OR REPLACE FUNCTION mpvsm.near_synonyms(
+    word text, n integer DEFAULT 10, context text DEFAULT NULL, sense bigint DEFAULT NULL,
+    measure text DEFAULT NULL, guess boolean DEFAULT false, model text DEFAULT NULL)
+RETURNS TABLE (rank integer, synonym text, score real, sense_id bigint, guessed boolean)
+LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 10
+SET plan_cache_mode = force_generic_plan SET jit = off AS $$
+DECLARE
+    id integer := mpvsm_store.model_id(model);
+    key text COLLATE "C" := mpvsm_store.key(word);
+    candidates text[];
+    scores real[];
+    senses bigint[];
+    around mpvsm_store.words.vector%TYPE;
+BEGIN
+    SELECT c.candidates, c.scores, c.sense_ids INTO candidates, scores, senses
+    FROM mpvsm_store.synonym_candidates c WHERE c.model_id = id AND c.word = key;
+    IF (measure IS NULL AND n BETWEEN 0 AND cardinality(scores)) IS NOT TRUE THEN
+        RETURN QUERY
+        SELECT * FROM mpvsm_store.neighbours(id, false, word, n, context, sense, measure, guess);
+    ELSIF context IS NULL AND sense IS NULL THEN
+        guessed := false;
+        FOR i IN 1..n LOOP
+            rank := i;
+            synonym := candidates[i];
+            score := scores[i];
+            sense_id := senses[i];
+            RETURN NEXT;
+        END LOOP;
+    ELSE
+        around := mpvsm_store.context_vector(id, key, context);
+        RETURN QUERY
+        WITH by_sense AS MATERIALIZED (
+            SELECT p.sense_id, sum(p.probability) AS probability,
+                   mpvsm_store.total(mpvsm_store.scaled(p.candidate_scores, p.probability)) AS mixed
+            FROM mpvsm_store.posterior(id, key, around, sense) p GROUP BY p.sense_id),
+        best AS (
+            -- A word's only prototype has no scores of its own.
+            SELECT c.candidate, c.score, c.place
+            FROM unnest(candidates, (SELECT coalesce(mpvsm_store.total(s.mixed)::real[], scores)
+                                     FROM by_sense s)) WITH ORDINALITY AS c (candidate, score, place)
+            ORDER BY c.score DESC, c.place LIMIT n)
+        SELECT row_number() OVER (ORDER BY b.score DESC, b.place)::integer, b.candidate, b.score,
+               likeliest.sense_id, false
+        FROM best b,
+             (SELECT s.sense_id FROM by_sense s ORDER BY s.probability DESC, 1 LIMIT 1) likeliest;
+    END IF;
+END $$;
+COMMENT ON FUNCTION mpvsm.near_synonyms IS
+'Words that could stand in a word''s place, best first, without its own inflections. A context or a sense narrows them to that use. sense_id is the sense asked for, else the likeliest in the context, else the one that the synonym is closest to. A measure (avg_sim, max_sim, avg_sim_c or max_sim_c) ranks the whole vocabulary by it. With guess, an unknown word is answered as the known word spelt most like it.';
+
+CREATE OR REPLACE FUNCTION mpvsm.related_words(
+    word text, n integer DEFAULT 10, context text DEFAULT NULL, sense bigint DEFAULT NULL,
+    measure text DEFAULT NULL, guess boolean DEFAULT false, model text DEFAULT NULL)
+RETURNS TABLE (rank integer, related text, score real, sense_id bigint, guessed boolean)
+LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 10
+SET plan_cache_mode = force_generic_plan SET jit = off AS $$
+DECLARE
+    id integer := mpvsm_store.model_id(model);
+BEGIN
+    RETURN QUERY
+    SELECT * FROM mpvsm_store.neighbours(id, true, word, n, context, sense, measure, guess);
+END $$;
+COMMENT ON FUNCTION mpvsm.related_words IS
+'Words of the same topic, best first. The arguments are those of near_synonyms.';

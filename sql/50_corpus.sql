@@ -1,0 +1,126 @@
+-- Reading the text that a model was trained on. mpvsm_db/training/addresses.py gives the layout of
+-- a location: 33 bits of batch, 24 of offset, one for a capital, and 6 for the length less one.
+
+CREATE OR REPLACE FUNCTION mpvsm_store.corpus_id(id integer) RETURNS integer
+LANGUAGE sql STABLE PARALLEL SAFE AS $$
+    SELECT corpus_id FROM mpvsm_store.model_versions WHERE model_id = id
+$$;
+
+-- A word's locations in reading order. Inlined, as is the next.
+CREATE OR REPLACE FUNCTION mpvsm_store.locations(corpus integer, key text)
+RETURNS TABLE (location bigint) LANGUAGE sql STABLE PARALLEL SAFE AS $$
+    SELECT (o.batch << 31) | place
+    FROM (SELECT batch, places FROM mpvsm_store.occurrences
+          WHERE corpus_id = corpus AND word = key COLLATE "C" ORDER BY batch) o,
+         unnest(o.places) AS place
+$$;
+
+-- The passage that holds a location, and where in it the match and its sentence lie.
+CREATE OR REPLACE FUNCTION mpvsm_store.use_at(corpus integer, location bigint)
+RETURNS TABLE (
+    document text, title text, sentence integer, start_char integer, end_char integer,
+    left_context text, match text, right_context text, marked_passage text)
+LANGUAGE sql STABLE PARALLEL SAFE AS $$
+    SELECT d.document, d.title, p.sentences_before + s.nth - 1, p.start_char + m.start,
+           p.start_char + m.start + m.size,
+           substr(p.text, b.opens + 1, m.start - b.opens),
+           substr(p.text, m.start + 1, m.size),
+           rtrim(substr(p.text, m.start + m.size + 1, b.closes - m.start - m.size), E' \t\r\n'),
+           replace(left(p.text, m.start), '<', ' ') || '<b>' || substr(p.text, m.start + 1, m.size)
+               || '</b>' || substr(p.text, m.start + m.size + 1)
+    FROM (SELECT * FROM mpvsm_store.passages
+          WHERE corpus_id = corpus AND address <= location >> 7 ORDER BY address DESC LIMIT 1) p,
+    LATERAL (SELECT * FROM mpvsm_store.documents
+             WHERE corpus_id = corpus AND document_id = p.document_id LIMIT 1) d,
+    LATERAL (SELECT ((location >> 7) - p.address)::integer, (location & 63)::integer + 1)
+        AS m (start, size),
+    LATERAL (SELECT width_bucket(m.start::smallint, p.sentence_starts)) AS s (nth),
+    LATERAL (SELECT coalesce(p.sentence_starts[s.nth], 0),
+                    coalesce(p.sentence_starts[s.nth + 1], length(p.text))) AS b (opens, closes)
+$$;
+
+CREATE OR REPLACE FUNCTION mpvsm.occurrences(word text, model text DEFAULT NULL)
+RETURNS TABLE (document text, sentence integer, start_char integer, end_char integer)
+LANGUAGE plpgsql STABLE PARALLEL SAFE
+SET plan_cache_mode = force_generic_plan SET jit = off AS $$
+DECLARE
+    corpus integer := mpvsm_store.corpus_id(mpvsm_store.model_id(model));
+    key text := mpvsm_store.key(word);
+BEGIN
+    RETURN QUERY
+    SELECT u.document, u.sentence, u.start_char, u.end_char
+    FROM mpvsm_store.locations(corpus, key) l, mpvsm_store.use_at(corpus, l.location) u;
+END $$;
+COMMENT ON FUNCTION mpvsm.occurrences IS
+'Every use of a word in the model''s corpus, in reading order. Sentences and characters are counted from 0 in the document''s text, and end_char is just past the word.';
+
+CREATE OR REPLACE FUNCTION mpvsm.concordance(
+    word text, sense bigint DEFAULT NULL, n integer DEFAULT 20, model text DEFAULT NULL)
+RETURNS TABLE (
+    document text, title text, left_context text, match text, right_context text, sense_id bigint)
+LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 20
+SET plan_cache_mode = force_generic_plan SET jit = off AS $$
+DECLARE
+    id integer := mpvsm_store.model_id(model);
+    corpus integer := mpvsm_store.corpus_id(id);
+    key text := mpvsm_store.key(word);
+    wanted integer := mpvsm_store.check_row_count(n);
+    examples bigint[];
+    senses bigint[];
+    passage text;
+BEGIN
+    -- Senses take turns in proportion to their shares.
+    SELECT array_agg(e.location), array_agg(e.sense_id) INTO examples, senses FROM (
+        SELECT x.location, s.sense_id
+        FROM mpvsm_store.senses_of(id, key) s, unnest(s.examples) WITH ORDINALITY AS x (location, nth)
+        WHERE sense IS NULL OR s.sense_id = sense
+        ORDER BY (x.nth - 0.5) / s.share, s.rank LIMIT wanted) e;
+    IF examples IS NULL THEN
+        RETURN;
+    END IF;
+    RETURN QUERY
+    SELECT u.document, u.title, u.left_context, u.match, u.right_context, e.sense_id
+    FROM unnest(examples, senses) AS e (location, sense_id),
+         mpvsm_store.use_at(corpus, e.location) u;
+
+    -- Past the stored examples, other uses are disambiguated one by one.
+    wanted := wanted - cardinality(examples);
+    IF wanted = 0 THEN
+        RETURN;
+    END IF;
+    FOR document, title, left_context, match, right_context, passage IN
+        SELECT u.document, u.title, u.left_context, u.match, u.right_context, u.marked_passage
+        FROM mpvsm_store.locations(corpus, key) l, mpvsm_store.use_at(corpus, l.location) u
+        WHERE l.location NOT IN (SELECT unnest(s.examples) FROM mpvsm_store.senses_of(id, key) s)
+    LOOP
+        sense_id := (SELECT d.sense_id FROM mpvsm.disambiguate(word, passage, model) d LIMIT 1);
+        CONTINUE WHEN sense_id <> sense;
+        RETURN NEXT;
+        wanted := wanted - 1;
+        EXIT WHEN wanted = 0;
+    END LOOP;
+END $$;
+COMMENT ON FUNCTION mpvsm.concordance IS
+'Real uses of a word or of one of its senses, each in its sentence. Each sense''s 20 most typical come first; any more follow in reading order.';
+
+CREATE OR REPLACE FUNCTION mpvsm.document_text(document text, model text DEFAULT NULL)
+RETURNS text LANGUAGE plpgsql STABLE PARALLEL SAFE
+SET plan_cache_mode = force_generic_plan SET jit = off AS $$
+DECLARE
+    corpus integer := mpvsm_store.corpus_id(mpvsm_store.model_id(model));
+    wanted text COLLATE "default" := document;
+BEGIN
+    -- Its passages lie between its own address and the next document's.
+    RETURN (
+        SELECT (SELECT coalesce(string_agg(p.text, '' ORDER BY p.address), '')
+                FROM mpvsm_store.passages p
+                WHERE p.corpus_id = corpus AND p.document_id = d.document_id
+                  AND p.address >= d.document_id
+                  AND p.address < coalesce(
+                      (SELECT min(later.document_id) FROM mpvsm_store.documents later
+                       WHERE later.corpus_id = corpus AND later.document_id > d.document_id),
+                      9223372036854775807))
+        FROM mpvsm_store.documents d WHERE d.corpus_id = corpus AND d.document = wanted);
+END $$;
+COMMENT ON FUNCTION mpvsm.document_text IS
+'The clean text of a document in the model''s corpus, in which offsets are counted.';
