@@ -1,13 +1,22 @@
-"""A real PostgreSQL server for the whole run, and fresh databases on it."""
+"""A real PostgreSQL server for the whole run, fresh databases on it, and shared corpora."""
 
 import os
 import re
 import secrets
+from pathlib import Path
 
 import pytest
 
+import mpvsm_db
 from mpvsm_db.db.connection import open_connection, resolve_url
 from mpvsm_db.db.local_server import LocalServer
+from mpvsm_db.db.migrations import ensure_installed
+from mpvsm_db.loaders import plan_parts
+from mpvsm_db.options import TrainingOptions
+from mpvsm_db.training.builds import build
+from tests.planted import planted_texts
+
+DEMO_DUMP = Path(mpvsm_db.__file__).parent / "demo" / "wikipedia-excerpt.xml.bz2"
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -51,3 +60,19 @@ def create_database(server_url):
 def database_url(create_database):
     """The URL of an empty database."""
     return create_database()
+
+
+@pytest.fixture(scope="session")
+def demo_url(create_database):
+    """A database whose only model is "demo", from the Wikipedia excerpt. Shared: only read it."""
+    url = create_database()
+    with open_connection(url) as connection:
+        ensure_installed(connection)
+    build(url, plan_parts([DEMO_DUMP]), "demo", TrainingOptions())
+    return url
+
+
+@pytest.fixture(scope="session")
+def small_texts():
+    """600 documents on six topics, in which "crane" is both a bird and a machine."""
+    return planted_texts()
