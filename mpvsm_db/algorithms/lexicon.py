@@ -5,12 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import simplemma
 
 from .arrays import Flags, Floats, Ints, unit_rows
-from .tokens import fold
+from .english import FUNCTION_WORDS, lemma_of
 
-_LANGUAGE = "en"
 # A form's say in its family's vector grows slowly with its count, as its reliability does.
 _EVIDENCE_POWER = 0.4
 
@@ -39,16 +37,20 @@ class Lexicon:
         return forms
 
     @cached_property
+    def functional(self) -> Flags:
+        """Whether each is a function word."""
+        return np.array([word in FUNCTION_WORDS for word in self.words])
+
+    @cached_property
     def descriptive(self) -> Flags:
-        """Whether each word could describe a sense: numbers and stray letters can't."""
-        return np.array([w[0].isalpha() and not (len(w) == 1 and w.isascii()) for w in self.words])
+        """Whether each could describe a sense: function words, numbers and stray letters can't."""
+        wordlike = [w[0].isalpha() and not (len(w) == 1 and w.isascii()) for w in self.words]
+        return np.array(wordlike) & ~self.functional
 
 
 def lexicon_of(words: list[str], counts: Ints) -> Lexicon:
     """Group words, given commonest first, by their dictionary forms."""
-    lemmas = [
-        fold(simplemma.lemmatize(word, _LANGUAGE)) if word.isalpha() else word for word in words
-    ]
+    lemmas = [lemma_of(word) for word in words]
     heads: dict[str, int] = {}
     families = [heads.setdefault(lemma, word_id) for word_id, lemma in enumerate(lemmas)]
     inflected = [word != lemma for word, lemma in zip(words, lemmas, strict=True)]

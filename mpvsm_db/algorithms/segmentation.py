@@ -1,16 +1,11 @@
-"""Cutting text into sentences, passages and located words."""
+"""Cutting text into sentences and passages."""
 
 import re
 from bisect import bisect_right
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import count
 
-import numpy as np
-
-from .arrays import Flags, Ints
-from .tokens import MAX_WORD_LENGTH, TOKEN, fold
+from .tokens import MAX_WORD_LENGTH, TOKEN
 
 # Short enough that PostgreSQL keeps most passages inline and uncompressed.
 PASSAGE_LENGTH = 1800
@@ -38,17 +33,6 @@ class Passage:
     """How many of the document's sentences start before it does."""
     sentence_starts: list[int]
     """Counted from its own start."""
-
-
-@dataclass(frozen=True, slots=True)
-class LocatedWords:
-    """The tokens of a text, as parallel arrays that point into a list of its distinct words."""
-
-    words: list[str]
-    word_ids: Ints
-    starts: Ints
-    lengths: Ints
-    capitalized: Flags
 
 
 def blank_control_characters(text: str) -> tuple[str, int]:
@@ -84,32 +68,3 @@ def _cut_between_words(text: str, start: int, limit: int) -> int:
             fits = token.end() - token.start() <= 2 * MAX_WORD_LENGTH
             return token.start() if fits else min(limit, token.end() - MAX_WORD_LENGTH - 1)
     return limit
-
-
-def locate_words(text: str) -> LocatedWords:
-    """The same words as `tokenize`, with their offsets and without a Python step for each."""
-    pieces = TOKEN.split(text)  # gap, token, gap, ..., gap
-    sizes = np.fromiter(map(len, pieces), np.int32, len(pieces))
-    starts, lengths = np.cumsum(sizes, dtype=np.int32)[:-1:2], sizes[1::2]
-
-    spellings: defaultdict[str, int] = defaultdict(count().__next__)
-    spelling_ids = np.fromiter(map(spellings.__getitem__, pieces[1::2]), np.int32, len(starts))
-    words: defaultdict[str, int] = defaultdict(count().__next__)
-    word_of_spelling = np.array(
-        [
-            words[fold(spelling)] if len(spelling) <= MAX_WORD_LENGTH else -1
-            for spelling in spellings
-        ],
-        np.int32,
-    )
-    capitalized = np.array([spelling[0].isupper() for spelling in spellings], np.bool_)
-
-    kept = lengths <= MAX_WORD_LENGTH
-    spelling_ids = spelling_ids[kept]
-    return LocatedWords(
-        list(words),
-        word_of_spelling[spelling_ids],
-        starts[kept],
-        lengths[kept],
-        capitalized[spelling_ids],
-    )

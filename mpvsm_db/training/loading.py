@@ -10,7 +10,8 @@ import psycopg
 from mpvsm_db.loaders import Document, Part, WikiPage
 
 from ..algorithms.arrays import bounds_of
-from ..algorithms.segmentation import blank_control_characters, locate_words, passages
+from ..algorithms.locating import locate_words
+from ..algorithms.segmentation import blank_control_characters, passages
 from ..db.connection import open_connection
 from ..db.copy import ENCODED, copy_rows, encode_arrays
 from ..db.partitions import partition

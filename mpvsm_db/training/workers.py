@@ -31,6 +31,8 @@ MAX_DEFAULT_WORKERS = 8
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
+# loky would take the files that a worker maps for a leak, and restart it.
+_NO_RESTARTS = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e18"}
 
 
 class Workers:
@@ -41,7 +43,7 @@ class Workers:
             require_at_least("workers", count, 1)
         self.count = count or min(loky.cpu_count(), MAX_DEFAULT_WORKERS)
         self._executor = loky.ProcessPoolExecutor(
-            self.count, initializer=_serve, initargs=(os.getpid(), scratch), env=_ONE_THREAD
+            self.count, initializer=_serve, initargs=(os.getpid(), scratch), env=_ONE_THREAD | _NO_RESTARTS
         )
 
     def __enter__(self) -> Self:
