@@ -1,0 +1,1 @@
+"""mpvsm beside gensim on the same files: speed, memory and quality."""
