@@ -30,7 +30,7 @@ RETURN a * b;
 -- pgvector has no scalar multiply.
 CREATE OR REPLACE FUNCTION mpvsm_store.scaled(v vector, factor float8) RETURNS vector
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN v * array_fill(factor::real, ARRAY[vector_dims(v)])::vector;
+RETURN v * array_fill(factor::real, ARRAY[coalesce(vector_dims(v), 1)])::vector;
 
 CREATE OR REPLACE FUNCTION mpvsm_store.scaled(v halfvec, factor float8) RETURNS vector
 LANGUAGE sql IMMUTABLE PARALLEL SAFE

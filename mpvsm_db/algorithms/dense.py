@@ -5,19 +5,19 @@ from itertools import pairwise
 
 import numpy as np
 
-from .arrays import Floats, Ints, bounds_of, owners_of, sum_groups, unit_rows
+from .arrays import Flags, Floats, Ints, bounds_of, owners_of, sum_groups, unit_rows
 from .contexts import ContextSpace, context_vectors
 from .dense_settings import DenseSettings
 from .description import keywords_of, typical_examples
 from .inventory import Inventory
 from .lexicon import Lexicon
-from .merging import group_prototypes
+from .merging import group_prototypes, sense_similarities
 from .movmf import fit_movmf
 from .sampling import sample_across_documents
 from .spaces import Space
 from .stream import Stream, capitalized_shares
 
-FORM_DIMENSIONS = 4
+FORM_DIMENSIONS = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +54,9 @@ def induce_senses(
     """Cluster each word's occurrences, and describe the prototypes and senses that result."""
     clusters = _cluster(words, stream, lexicon, spaces.contexts, settings)
     topics = spaces.topic.embed(stream.tokens, clusters.positions, clusters.bounds)
-    order, prototype_bounds, sense_bounds = _group(clusters, topics, settings)
+    substitutions = spaces.substitution.embed(stream.tokens, clusters.positions, clusters.bounds)
+    divisible = ~lexicon.functional[words.start : words.stop]
+    order, prototype_bounds, sense_bounds = _group(clusters, topics, substitutions, divisible, settings)
     clusters = _reordered(clusters, order)
 
     word_ids = words.start + owners_of(sense_bounds)
@@ -73,7 +75,7 @@ def induce_senses(
         ),
         typical_examples(stream, clusters.positions, occurrence_bounds, typicality),
         _meanings(
-            clusters, topics[order], prototype_bounds, word_ids, stream, lexicon, spaces, settings
+            clusters, topics[order], substitutions[order], prototype_bounds, word_ids, stream, lexicon, spaces, settings
         ).astype(np.float16),
         # SQL adds a context's parts at unit length each, so their lengths are applied here.
         (unit_rows(sums) * spaces.contexts.part_lengths).astype(np.float16),
@@ -141,17 +143,18 @@ def _labels(
     return labels, float(mixture.concentrations @ mixture.weights)
 
 
-def _group(clusters: _Clusters, topics: Floats, settings: DenseSettings) -> tuple[Ints, Ints, Ints]:
+def _group(clusters: _Clusters, topics: Floats, substitutions: Floats, divisible: Flags, settings: DenseSettings) -> tuple[Ints, Ints, Ints]:
     """An order of the clusters that puts each sense's together, and the bounds that it gives."""
     sizes = np.diff(clusters.bounds).astype(np.float32)
     # Few counts make a noisy vector, which would look far from everything.
-    corrected = topics * np.sqrt(1 + settings.noise_occurrences / sizes)[:, None]
+    correction = np.sqrt(1 + settings.noise_occurrences / sizes)[:, None]
+    topics, substitutions = topics * correction, substitutions * correction
     senses = np.zeros(len(sizes), np.int64)
-    for start, end in pairwise(clusters.word_bounds.tolist()):
-        if end - start > 1:
+    for word, (start, end) in enumerate(pairwise(clusters.word_bounds.tolist())):
+        if end - start > 1 and divisible[word]:
             own = slice(start, end)
             senses[own] = group_prototypes(
-                corrected[own] @ corrected[own].T,
+                sense_similarities(topics[own], substitutions[own], sizes[own]),
                 sizes[own],
                 settings.merge_threshold,
                 max(settings.least_sense_size, settings.least_sense_share * sizes[own].sum()),
@@ -180,6 +183,7 @@ def _reordered(clusters: _Clusters, order: Ints) -> _Clusters:
 def _meanings(
     clusters: _Clusters,
     topics: Floats,
+    substitutions: Floats,
     prototype_bounds: Ints,
     word_ids: Ints,
     stream: Stream,
@@ -209,14 +213,16 @@ def _meanings(
 
     tokens, positions = stream.tokens, clusters.positions
     capitalized = capitalized_shares(tokens, positions, sense_bounds)
-    angles = np.pi / 2 * np.column_stack([capitalized, lexicon.inflected[word_ids]])[senses]
+    traits = [capitalized, lexicon.inflected[word_ids], lexicon.functional[word_ids]]
+    angles = np.pi / 2 * np.column_stack(traits)[senses]
+    form = np.column_stack([np.cos(angles), np.sin(angles)]) * np.sqrt(np.tile(settings.form_mix, 2))
     parts = [
         blend(topics, spaces.topic.embed(tokens, positions, sense_bounds), spaces.word_topics),
         blend(
-            spaces.substitution.embed(tokens, positions, clusters.bounds),
+            substitutions,
             spaces.substitution.embed(tokens, positions, sense_bounds),
             spaces.word_substitutions,
         ),
-        unit_rows(np.column_stack([np.cos(angles), np.sin(angles)]).astype(np.float32)),
+        form.astype(np.float32),
     ]
     return unit_rows(np.hstack(parts) * np.sqrt(spaces.by_dimension(settings.similarity_mix)))

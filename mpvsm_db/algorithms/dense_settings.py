@@ -43,8 +43,8 @@ class DenseSettings:
     temperature: float = 4
     """Divides the concentrations: a context's words are not independent evidence."""
 
-    merge_threshold: float = 0.2
-    noise_occurrences: float = 8
+    merge_threshold: float = 0.195
+    noise_occurrences: float = 6
     least_sense_share: float = 0.015
     least_sense_size: int = 10
 
@@ -52,8 +52,9 @@ class DenseSettings:
     word_weight: float = 3
     share_power: float = 1
     thin_occurrences: float = 10
+    form_mix: Mix = (0.2, 0.3, 0.5)
     similarity_mix: Mix = (0.84, 0.14, 0.02)
-    synonym_mix: Mix = (0.3, 0.52, 0.18)
+    synonym_mix: Mix = (0.27, 0.46, 0.27)
     related_mix: Mix = (0.95, 0.0, 0.05)
 
     @classmethod

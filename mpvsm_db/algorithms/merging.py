@@ -5,6 +5,26 @@ import numpy as np
 from .arrays import Floats, Ints
 from .compiled import compiled
 
+# Clusters of unrelated senses fit the same phrases up to about this cosine.
+_CHANCE_FIT = 0.27
+_FIT_WEIGHT = 2
+_OUTLIER_SHARE = 0.2
+
+
+def sense_similarities(topics: Floats, substitutions: Floats, sizes: Floats) -> Floats:
+    """How likely each two of a word's prototypes are to be one sense.
+
+    That is mostly a matter of topic. But a word such as "several" has every topic and one meaning,
+    which shows in its fitting the same phrases throughout. Such a word's prototypes are drawn
+    together, except for any that don't share those phrases.
+    """
+    fits = substitutions @ substitutions.T
+    fit_to_others = (fits @ sizes - fits.diagonal() * sizes) / (sizes.sum() - sizes)
+    fit_throughout = np.sort(fit_to_others)[int(_OUTLIER_SHARE * len(sizes))]
+    excess = np.maximum(np.minimum(fit_to_others, fit_throughout) - _CHANCE_FIT, 0)
+    similarities: Floats = topics @ topics.T + _FIT_WEIGHT * np.minimum.outer(excess, excess)
+    return similarities
+
 
 def group_prototypes(
     similarities: Floats, sizes: Floats, threshold: float, smallest: float

@@ -5,6 +5,7 @@ solver's memory is given back. The installed programs will look for their files 
 """
 
 import asyncio
+import os
 import sys
 from pathlib import Path
 
@@ -35,3 +36,5 @@ if __name__ == "__main__":
         asyncio.run(install_packages(sys.argv[1], sys.argv[2], sys.argv[3:], cache))
     except Exception as error:  # rattler's exceptions share no base class
         sys.exit(str(error))
+    # rattler's threads can crash an interpreter that is shutting down, and the work is done.
+    os._exit(0)

@@ -56,8 +56,9 @@ def install_programs(files: ServerFiles, process_lock: int) -> None:
         pass_fds=[process_lock],
     )
     if result.returncode:
+        reason = result.stderr.strip() or f"the installer ended with status {result.returncode}"
         raise DatabaseError(
-            f"Can't install PostgreSQL from conda-forge: {result.stderr.strip()}",
+            f"Can't install PostgreSQL from conda-forge: {reason}",
             "Check the network, the free disk space and that your cache folder (XDG_CACHE_HOME) "
             "is writable, or name a server of your own with --db or MPVSM_DATABASE_URL.",
         )
