@@ -1,0 +1,213 @@
+"""Connecting, and the corpora and models that a database holds."""
+
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import fields
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
+
+import psycopg
+
+from ..db import versions
+from ..db.connection import open_connection, resolve_url
+from ..errors import BuildError, DatabaseError
+from ..options import TrainingOptions
+from ..progress import Progress, ignore_progress
+from .arguments import checked, storable
+from .failures import QueryError
+from .model import Model
+from .records import CorpusSummary, ModelSummary
+from .results import Rows
+from .session import Connection, Parameters, Session
+
+if TYPE_CHECKING:
+    import sqlalchemy
+
+    from ..training.corpus import LoadReport
+
+Source: TypeAlias = str | os.PathLike[str] | Iterable[Any]
+"""A path; or alone, an iterable of texts, an iterable of pathlib.Path, or a DataFrame."""
+
+_MODEL_NAME = """
+    SELECT name FROM mpvsm_store.model_names
+    WHERE model_id = (SELECT mpvsm_store.model_id(%b::text))
+"""
+
+
+def connect(target: "str | Connection | sqlalchemy.Engine | None" = None) -> "Database":
+    """Connect by a URL, or borrow a psycopg connection or one from a SQLAlchemy engine.
+
+    With none of these, use MPVSM_DATABASE_URL, else the local server, started if need be.
+    """
+    if target is None or isinstance(target, str):
+        return Database(Session(open_connection(resolve_url(target))))
+    if isinstance(target, psycopg.Connection):
+        return Database(Session(target, give_back=lambda: None))
+    return Database(_borrow(target))
+
+
+def _borrow(engine: "sqlalchemy.Engine") -> Session:
+    import sqlalchemy
+
+    if not isinstance(engine, sqlalchemy.Engine) or engine.driver != "psycopg":
+        raise DatabaseError(
+            f"Can't connect through this {type(engine).__name__}.",
+            "Give a URL, a psycopg 3 connection, or an engine for postgresql+psycopg://.",
+        )
+    try:
+        pooled = engine.connect()
+    except sqlalchemy.exc.SQLAlchemyError as error:
+        reason = str(error).partition("\n")[0]
+        raise DatabaseError(f"The engine can't connect: {reason}", "Check its URL.") from None
+    connection: Any = pooled.connection.driver_connection
+    return Session(connection, give_back=pooled.close)
+
+
+class Database:
+    """What `connect` returns. Threads may share it, and take turns."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Close the connection, unless it was lent."""
+        self._session.close()
+
+    def model(self, name: str | None = None) -> Model:
+        """The model `name`, else the one in the setting mpvsm.model, else the default."""
+        [(found,)] = self._session.fetch(_MODEL_NAME, [checked("name", name)], reuse=False)
+        return Model(self._session, found)
+
+    def models(self) -> Rows[ModelSummary]:
+        """Each model's published version."""
+        return self._listing("models", ModelSummary)
+
+    def corpora(self) -> Rows[CorpusSummary]:
+        """Each corpus and its size."""
+        return self._listing("corpora", CorpusSummary)
+
+    def sql(self, query: str, params: Parameters | None = None) -> Rows[Any]:
+        """Run SQL with psycopg's placeholders, and return its last statement's rows."""
+        return self._session.run(query, params)
+
+    def build(
+        self,
+        *sources: Source,
+        name: str,
+        text: str | None = None,
+        lines: bool = False,
+        workers: int | None = None,
+        progress: Progress | None = None,
+        gives_way: bool = False,
+        **options: Any,
+    ) -> Model:
+        """Load sources as the corpus `name` and train the model `name`, replacing any earlier.
+
+        `options` are the fields of TrainingOptions. A model that `gives_way` is the default only
+        until another is built.
+        """
+        from .inputs import parts_of
+
+        training = _training_options(options)
+        parts = parts_of(sources, text, lines)
+        from ..training import builds
+
+        loaded = builds.build(
+            self._session.url,
+            parts,
+            _name(name),
+            training,
+            workers=workers,
+            progress=progress or ignore_progress,
+            gives_way=gives_way,
+        )
+        return Model(self._session, name, loaded)
+
+    def load(
+        self,
+        *sources: Source,
+        corpus: str,
+        text: str | None = None,
+        lines: bool = False,
+        workers: int | None = None,
+        progress: Progress | None = None,
+    ) -> "LoadReport":
+        """The first half of `build`: load sources as a corpus."""
+        from .inputs import parts_of
+
+        parts = parts_of(sources, text, lines)
+        from ..training import builds
+
+        return builds.load(
+            self._session.url,
+            parts,
+            _name(corpus),
+            workers=workers,
+            progress=progress or ignore_progress,
+        )
+
+    def train(
+        self,
+        *,
+        corpus: str,
+        name: str,
+        workers: int | None = None,
+        progress: Progress | None = None,
+        **options: Any,
+    ) -> Model:
+        """The second half of `build`: train a model from a loaded corpus."""
+        from ..training import builds
+
+        builds.train(
+            self._session.url,
+            _name(corpus),
+            _name(name),
+            _training_options(options),
+            workers=workers,
+            progress=progress or ignore_progress,
+        )
+        return Model(self._session, name)
+
+    def set_default_model(self, name: str) -> None:
+        """Make a model the one that answers when none is named."""
+        self._change(versions.set_default_model, name)
+
+    def roll_back_model(self, name: str) -> None:
+        """Swap a model's published version with the one before it."""
+        self._change(versions.roll_back_model, name)
+
+    def drop_model(self, name: str) -> None:
+        """Remove every version of a model. Its corpus stays."""
+        self._change(versions.drop_model, name)
+
+    def drop_corpus(self, name: str) -> None:
+        """Remove a corpus that no model uses."""
+        self._change(versions.drop_corpus, name)
+
+    def _change(self, change: Callable[[Connection, str], None], name: str) -> None:
+        with self._session.separate_connection() as connection:
+            change(connection, storable(_name(name)))
+
+    def _listing(self, view: str, row: Any) -> Rows[Any]:
+        statement = f"SELECT {', '.join(row._fields)} FROM mpvsm.{view} ORDER BY 1"
+        return Rows(map(row._make, self._session.fetch(statement, ())), row._fields)
+
+
+def _name(name: object) -> str:
+    if not isinstance(name, str):
+        raise QueryError(f"A name can't be {name!r:.80}.", "Give a str.")
+    return name
+
+
+def _training_options(options: dict[str, Any]) -> TrainingOptions:
+    known = [field.name for field in fields(TrainingOptions)]
+    if unknown := [name for name in options if name not in known]:
+        raise BuildError(
+            f"There is no option named {unknown[0]!r}.", f"The options are: {', '.join(known)}."
+        )
+    return TrainingOptions(**options)

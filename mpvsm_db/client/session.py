@@ -1,0 +1,134 @@
+"""Running statements on a connection that is either ours or lent by the caller."""
+
+import threading
+from collections import namedtuple
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import Any, TypeAlias
+
+import psycopg
+from psycopg.pq import TransactionStatus
+from psycopg.rows import tuple_row
+
+from ..db.connection import open_connection, url_of
+from ..db.migrations import ensure_installed
+from ..errors import DatabaseError, MpvsmError
+from .failures import QueryError, explain
+from .results import Rows
+from .vectors import FIND_VECTOR_TYPES, VECTOR_LOADERS
+
+Connection: TypeAlias = psycopg.Connection[Any]
+Parameters: TypeAlias = Sequence[Any] | Mapping[str, Any]
+
+_UNWRAPPED = nullcontext()
+
+
+class Session:
+    """One connection, on which threads take turns.
+
+    With `give_back`, the connection is lent: that is called at the end in place of closing it.
+    """
+
+    def __init__(self, connection: Connection, give_back: Callable[[], None] | None = None) -> None:
+        self._connection = connection
+        self._give_back = give_back
+        self._lock = threading.Lock()
+        self._closed = False
+        self._cursors: dict[str, psycopg.Cursor[Any]] = {}
+        self._vector_types: list[tuple[int, str]] = []
+        try:
+            with self._explaining():
+                self._check_lent_connection()
+                self.url = url_of(connection)
+                ensure_installed(connection)
+            self._vector_types = self.fetch(FIND_VECTOR_TYPES, (), reuse=False)
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        if not self._closed:
+            self._closed = True
+            self._cursors.clear()
+            (self._give_back or self._connection.close)()
+
+    def fetch(self, statement: str, values: Parameters, *, reuse: bool = True) -> list[Any]:
+        """Run one of the client's own statements, by default prepared and on a cursor kept for it.
+
+        This is every query's path, so it spells out what `_explaining` would do more slowly.
+        """
+        with self._lock:
+            try:
+                with self._scope():
+                    cursor = self._cursors.get(statement) or self._new_cursor()
+                    if reuse:
+                        self._cursors[statement] = cursor
+                    return cursor.execute(statement, values, prepare=reuse).fetchall()
+            except (psycopg.Error, UnicodeError) as error:
+                raise self._explain(error) from None
+
+    def run(self, query: str, parameters: Parameters | None) -> Rows[Any]:
+        """Run a user's SQL, and return the rows of its last statement."""
+        if "\0" in query:
+            # libpq would run only what comes before it.
+            raise QueryError("The query holds a NUL character.", "Remove it.")
+        with self._lock, self._explaining(), self._scope(), self._new_cursor() as cursor:
+            try:
+                cursor.execute(query, parameters, prepare=False)
+            except TypeError as error:
+                raise QueryError(f"The parameters don't fit the query: {error}.") from None
+            while cursor.nextset():
+                pass
+            columns = [column.name for column in cursor.description or ()]
+            row = namedtuple("Row", columns, rename=True)  # type: ignore[misc]
+            return Rows(map(row._make, cursor.fetchall() if columns else ()), columns)
+
+    @contextmanager
+    def separate_connection(self) -> Iterator[Connection]:
+        """A connection for changes, which commit by themselves and release all advisory locks."""
+        with open_connection(self.url) as connection:
+            try:
+                yield connection
+            except psycopg.Error as error:
+                raise explain(error, connection.closed) from None
+
+    def _scope(self) -> AbstractContextManager[object]:
+        """Get ready for a statement, which will leave a lender's transaction as it was."""
+        if self._closed:
+            raise DatabaseError("This Database has been closed.", "Connect again.")
+        connection = self._connection
+        if self._give_back:
+            self._check_lent_connection()
+            idle = connection.pgconn.transaction_status == TransactionStatus.IDLE
+            return _UNWRAPPED if idle and connection.autocommit else connection.transaction()
+        if connection.closed:
+            self._connection = open_connection(self.url)
+            self._cursors.clear()
+        return _UNWRAPPED
+
+    def _check_lent_connection(self) -> None:
+        if self._connection.closed:
+            raise DatabaseError("The connection given to mpvsm is closed.", "Connect again.")
+        if self._connection.pgconn.transaction_status == TransactionStatus.INERROR:
+            raise DatabaseError(
+                "The connection given to mpvsm is in a failed transaction.", "Roll it back."
+            )
+
+    def _new_cursor(self) -> psycopg.Cursor[Any]:
+        # Not connection.cursor(): a lender may have chosen other cursors and rows.
+        cursor = psycopg.Cursor(self._connection, row_factory=tuple_row)
+        for oid, name in self._vector_types:
+            cursor.adapters.register_loader(oid, VECTOR_LOADERS[name])
+        return cursor
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except (psycopg.Error, UnicodeError) as error:
+            raise self._explain(error) from None
+
+    def _explain(self, error: psycopg.Error | UnicodeError) -> MpvsmError:
+        if isinstance(error, UnicodeError):
+            return QueryError(f"The text can't be sent or read: {error}.", "Use valid Unicode.")
+        return explain(error, self._connection.closed)
