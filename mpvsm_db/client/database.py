@@ -13,7 +13,7 @@ from ..errors import BuildError, DatabaseError
 from ..options import TrainingOptions
 from ..progress import Progress, ignore_progress
 from .arguments import checked, storable
-from .failures import QueryError
+from .failures import QueryError, explained_connection
 from .model import Model
 from .records import CorpusSummary, ModelSummary
 from .results import Rows
@@ -190,7 +190,8 @@ class Database:
         self._change(versions.drop_corpus, name)
 
     def _change(self, change: Callable[[Connection, str], None], name: str) -> None:
-        with self._session.separate_connection() as connection:
+        # Not on a lent connection: changes commit, and release all its advisory locks.
+        with explained_connection(self._session.url) as connection:
             change(connection, storable(_name(name)))
 
     def _listing(self, view: str, row: Any) -> Rows[Any]:

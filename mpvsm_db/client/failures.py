@@ -1,7 +1,12 @@
 """Turning what the server and the driver raise into our errors."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
 import psycopg
 
+from ..db.connection import open_connection
 from ..errors import DatabaseError, MpvsmError, UnknownModelError
 
 
@@ -24,5 +29,18 @@ def explain(error: psycopg.Error, connection_lost: bool) -> MpvsmError:
         case psycopg.errors.InsufficientPrivilege():
             return DatabaseError(cause, "Ask its owner for the right, or connect as another user.")
         case psycopg.OperationalError():
-            return DatabaseError(cause, hint)
-    return QueryError(" ".join(filter(None, [cause, error.diag.message_detail])), hint)
+            return DatabaseError(cause, hint or "Try again, or see the server's log.")
+    if place := error.diag.statement_position:
+        cause += f" (at character {place})"
+    details = "\n".join(filter(None, [cause, error.diag.message_detail]))
+    return QueryError(details, hint or "Check the query and its arguments.")
+
+
+@contextmanager
+def explained_connection(url: str) -> Iterator[psycopg.Connection[Any]]:
+    """A connection for one job, whose failures become our errors."""
+    with open_connection(url) as connection:
+        try:
+            yield connection
+        except psycopg.Error as error:
+            raise explain(error, connection.closed) from None

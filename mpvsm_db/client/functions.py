@@ -11,7 +11,7 @@ from .results import Batch, Rows
 from .session import Session
 
 Signature = ParamSpec("Signature")
-Result = TypeVar("Result")
+Result = TypeVar("Result", covariant=True)
 
 
 class OneOrMany(Protocol[Signature, Result]):
@@ -57,7 +57,7 @@ class Function(ABC):
 
     def call(self, session: Session, model: str, *values: Any) -> Any:
         """The answer for one input, or a Batch if any value is a sequence."""
-        sent = []
+        sent: list[Any] = []
         for name, value in zip(self.arguments, values, strict=True):
             if value is None:
                 sent.append(None)

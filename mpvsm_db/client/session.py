@@ -21,6 +21,7 @@ Connection: TypeAlias = psycopg.Connection[Any]
 Parameters: TypeAlias = Sequence[Any] | Mapping[str, Any]
 
 _UNWRAPPED = nullcontext()
+_UNUSABLE = (TransactionStatus.UNKNOWN, TransactionStatus.ACTIVE)
 
 
 class Session:
@@ -53,11 +54,9 @@ class Session:
             (self._give_back or self._connection.close)()
 
     def fetch(self, statement: str, values: Parameters, *, reuse: bool = True) -> list[Any]:
-        """Run one of the client's own statements, by default prepared and on a cursor kept for it.
-
-        This is every query's path, so it spells out what `_explaining` would do more slowly.
-        """
+        """Run one of the client's own statements, by default prepared and on a kept cursor."""
         with self._lock:
+            # Not `_explaining`: a generator costs time on every query's path.
             try:
                 with self._scope():
                     cursor = self._cursors.get(statement) or self._new_cursor()
@@ -83,15 +82,6 @@ class Session:
             row = namedtuple("Row", columns, rename=True)  # type: ignore[misc]
             return Rows(map(row._make, cursor.fetchall() if columns else ()), columns)
 
-    @contextmanager
-    def separate_connection(self) -> Iterator[Connection]:
-        """A connection for changes, which commit by themselves and release all advisory locks."""
-        with open_connection(self.url) as connection:
-            try:
-                yield connection
-            except psycopg.Error as error:
-                raise explain(error, connection.closed) from None
-
     def _scope(self) -> AbstractContextManager[object]:
         """Get ready for a statement, which will leave a lender's transaction as it was."""
         if self._closed:
@@ -101,7 +91,9 @@ class Session:
             self._check_lent_connection()
             idle = connection.pgconn.transaction_status == TransactionStatus.IDLE
             return _UNWRAPPED if idle and connection.autocommit else connection.transaction()
-        if connection.closed:
+        # Lost, or left in the middle of a COPY.
+        if connection.pgconn.transaction_status in _UNUSABLE:
+            connection.close()
             self._connection = open_connection(self.url)
             self._cursors.clear()
         return _UNWRAPPED

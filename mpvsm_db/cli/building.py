@@ -1,0 +1,174 @@
+"""mpvsm build, load and train."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from ..options import CONTEXT_WEIGHTS, METHODS, TrainingOptions
+from .invocation import command_line
+from .output import counted, note
+from .progress import showing_progress
+from .target import Command, database
+
+if TYPE_CHECKING:
+    from ..client import Database
+    from ..training.corpus import LoadReport
+
+Callback = TypeVar("Callback", bound=Callable[..., None])
+
+_DEFAULTS = TrainingOptions()
+
+_sources = click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
+_lines = click.option("--lines", is_flag=True, help="Read each line of a text file as a document.")
+_workers = click.option(
+    "--workers",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Worker processes. Default: one for each core, up to 8.",
+)
+
+
+def _training_options(command: Callback) -> Callback:
+    options = [
+        click.option(
+            "--method",
+            type=click.Choice(METHODS),
+            default=_DEFAULTS.method,
+            help="How contexts become vectors.",
+        ),
+        click.option(
+            "--clusters",
+            metavar="auto|K",
+            default=_DEFAULTS.clusters,
+            callback=lambda _, __, value: int(value) if value.isdecimal() else value,
+            help="Prototypes for each word. Default: auto, which follows the word's count.",
+        ),
+        click.option(
+            "--min-count",
+            type=click.IntRange(min=1),
+            metavar="N",
+            help="How often a word must occur. Default: follows the corpus's size.",
+        ),
+        click.option(
+            "--context-weights",
+            type=click.Choice(CONTEXT_WEIGHTS),
+            default=_DEFAULTS.context_weights,
+            show_default=True,
+            help="What avg_sim_c weights prototypes by.",
+        ),
+        click.option(
+            "--random-clusters",
+            is_flag=True,
+            help="Shuffle occurrences between clusters, as a control for an experiment.",
+        ),
+        click.option(
+            "--seed",
+            type=click.IntRange(min=0),
+            metavar="N",
+            default=_DEFAULTS.seed,
+            show_default=True,
+            help="The same input and seed give the same model.",
+        ),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+@click.command(cls=Command)
+@_sources
+@click.option("--name", metavar="NAME", required=True, help="The corpus's and the model's name.")
+@_lines
+@_training_options
+@_workers
+def build(sources: tuple[str, ...], name: str, **options: Any) -> None:
+    """Load a corpus and train a model of it.
+
+    A SOURCE is a MediaWiki XML dump, a text file, a folder, or - for standard input.
+
+    \b
+    Example:
+      mpvsm build simplewiki-latest-pages-articles.xml.bz2 --name wiki
+    """
+    db = database()
+    _say_if_replacing_corpus(db, name)
+    _say_if_replacing_model(db, name)
+    with showing_progress() as progress:
+        model = db.build(*sources, name=name, progress=progress, **options)
+    if model.load_report:
+        _report_corpus(name, model.load_report)
+    _report_model(db, name)
+
+
+@click.command(cls=Command)
+@_sources
+@click.option("--corpus", metavar="NAME", required=True, help="The corpus's name.")
+@_lines
+@_workers
+def load(sources: tuple[str, ...], corpus: str, **options: Any) -> None:
+    """Load a corpus: the first half of build.
+
+    \b
+    Example:
+      mpvsm load tickets.txt --lines --corpus tickets
+    """
+    db = database()
+    _say_if_replacing_corpus(db, corpus)
+    with showing_progress() as progress:
+        report = db.load(*sources, corpus=corpus, progress=progress, **options)
+    _report_corpus(corpus, report)
+
+
+@click.command(cls=Command)
+@click.option("--corpus", metavar="NAME", required=True, help="A corpus that has been loaded.")
+@click.option("--name", metavar="NAME", required=True, help="The model's name.")
+@_training_options
+@_workers
+def train(corpus: str, name: str, **options: Any) -> None:
+    """Train a model of a loaded corpus: the second half of build.
+
+    \b
+    Example:
+      mpvsm train --corpus tickets --name tickets-k5 --clusters 5
+    """
+    db = database()
+    _say_if_replacing_model(db, name)
+    with showing_progress() as progress:
+        db.train(corpus=corpus, name=name, progress=progress, **options)
+    _report_model(db, name)
+
+
+def _say_if_replacing_corpus(db: "Database", name: str) -> None:
+    if any(row.corpus == name for row in db.corpora()):
+        note(f"This replaces corpus {name!r}. Models already trained keep their own text.")
+
+
+def _say_if_replacing_model(db: "Database", name: str) -> None:
+    if any(row.model == name for row in db.models()):
+        note(
+            f"This replaces model {name!r}. Its previous version is kept for: "
+            + command_line("models", "rollback", name)
+        )
+
+
+def _report_corpus(name: str, report: "LoadReport") -> None:
+    click.echo(
+        f"Loaded corpus {name!r}: {counted(report.documents, 'document')}, "
+        f"{counted(report.occurrences, 'word')}."
+    )
+    if report.control_characters:
+        note(f"Replaced {counted(report.control_characters, 'control character')} by spaces.")
+
+
+def _report_model(db: "Database", name: str) -> None:
+    [model] = [row for row in db.models() if row.model == name]
+    click.echo(
+        f"Published model {name!r}, version {model.version}: {counted(model.senses, 'sense')} of "
+        f"{counted(model.words, 'word')}, from {counted(model.prototypes, 'prototype')}."
+    )
+    if model.is_default:
+        note("It is the default model.")
+    else:
+        choose = command_line("models", "default", name)
+        note(f"Ask it with --model, or make it the default: {choose}")
