@@ -63,7 +63,7 @@ def induction(induced: Sequence[Hashable], gold: Sequence[str]) -> Induction:
     minority = {label for label, _ in Counter(gold).most_common()[1:]}
     numbers = {sense: number for number, sense in enumerate(members)}
     return Induction(
-        adjusted_rand=float(adjusted_rand_score(gold, [numbers[sense] for sense in induced])),
+        adjusted_rand=float(adjusted_rand_score(list(gold), [numbers[sense] for sense in induced])),
         purity=sum(first[1] for first, *_ in leaders) / len(gold),
         minority_senses=len(minority),
         minority_senses_found=len(minority & found),

@@ -1,0 +1,113 @@
+"""Running each side's build as a fresh process, under a clock and a memory sampler."""
+
+import json
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import mpvsm_db
+from mpvsm_db.db.connection import open_connection
+from mpvsm_db.db.local_server import LocalServer
+from mpvsm_db.errors import BuildError
+
+from . import gensim_build
+from .environment import usable_cores
+from .memory import PeakMemory
+
+MODEL = "benchmark"
+EXCERPT = Path(mpvsm_db.__file__).parent / "demo" / "wikipedia-excerpt.xml.bz2"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Build:
+    """What one side's build cost and made."""
+
+    seconds: float
+    steps: dict[str, float]
+    memory: PeakMemory
+    stored_bytes: int
+    tokens: int
+    words: int
+
+
+@dataclass(frozen=True, slots=True)
+class WarmUp:
+    """Seconds to build the demo's excerpt with numba's cache empty, and then full."""
+
+    cold: float
+    warm: float
+
+
+def build_with_gensim(dumps: Sequence[Path], folder: Path) -> Build:
+    """Leave gensim's text and vectors in `folder`."""
+    folder.mkdir()
+    seconds, memory = _run("gensim_build", [folder, usable_cores(), *dumps])
+    return Build(
+        seconds=seconds,
+        memory=memory,
+        stored_bytes=sum(file.stat().st_size for file in folder.glob(f"{gensim_build.VECTORS}*")),
+        **json.loads((folder / gensim_build.REPORT).read_text()),
+    )
+
+
+def warm_up(server: LocalServer, folder: Path) -> WarmUp:
+    """Fill numba's cache, leaving the server stopped and empty."""
+    seconds = []
+    with open_connection(server.start()) as connection:
+        for _ in range(2):
+            connection.execute("CREATE DATABASE warm_up")
+            url = server.start().replace("/postgres?", "/warm_up?", 1)
+            seconds.append(_run("mpvsm_build", _arguments([EXCERPT], url, folder / "warm-up"))[0])
+            connection.execute("DROP DATABASE warm_up WITH (FORCE)")
+    server.stop()
+    return WarmUp(*seconds)
+
+
+def build_with_mpvsm(dumps: Sequence[Path], server: LocalServer, folder: Path) -> Build:
+    """Publish MODEL in the server's empty database."""
+    url, report = server.start(), folder / "steps.json"
+    postmaster = int(server.files.pid_file.read_text().partition("\n")[0])
+    seconds, memory = _run("mpvsm_build", _arguments(dumps, url, report), beside=[postmaster])
+    with open_connection(url) as connection:
+        [(size, tokens, words)] = connection.execute(
+            """SELECT pg_database_size(current_database()), c.occurrences, m.words
+               FROM mpvsm.models m JOIN mpvsm.corpora c USING (corpus)"""
+        )
+    return Build(
+        seconds=seconds,
+        memory=memory,
+        stored_bytes=size,
+        tokens=tokens,
+        words=words,
+        **json.loads(report.read_text()),
+    )
+
+
+def _arguments(dumps: Sequence[Path], url: str, report: Path) -> list[object]:
+    return [report, "build", *dumps, "--name", MODEL, "--db", url, "--workers", usable_cores()]
+
+
+def _run(
+    module: str, arguments: Sequence[object], beside: Sequence[int] = ()
+) -> tuple[float, PeakMemory]:
+    command = [sys.executable, "-m", f"{__package__}.{module}", *map(str, arguments)]
+    started = time.perf_counter()
+    with (
+        subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=sys.stderr) as process,
+        PeakMemory([process.pid, *beside]) as memory,
+    ):
+        try:
+            process.wait()
+            seconds = time.perf_counter() - started
+        except KeyboardInterrupt:
+            # Let it clear up before its server and its folder go.
+            process.send_signal(signal.SIGINT)
+            process.wait()
+            raise
+    if process.returncode:
+        raise BuildError(f"{module} failed with status {process.returncode}.", "See above.")
+    return seconds, memory

@@ -1,0 +1,71 @@
+"""The peak memory of some processes and all their descendants."""
+
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Self
+
+import psutil
+
+_POLL_SECONDS = 0.2
+# Reading PSS walks a process's page tables, so routine readings get this share of one core.
+_ROUTINE_SHARE = 0.005
+_NEW_HIGH = 1.02
+
+
+class PeakMemory:
+    """Samples the sum of PSS, which counts a shared page once, for as long as it is entered.
+
+    RSS is nearly free to read, so it is polled, and a new high in it prompts a reading of PSS.
+    """
+
+    def __init__(self, roots: Sequence[int]) -> None:
+        self.peak_bytes = 0
+        self.used_rss = False
+        """Whether the system withheld PSS, so that shared pages were counted more than once."""
+        self.cpu_seconds = 0.0
+        self._roots = [psutil.Process(pid) for pid in roots]
+        self._finished = threading.Event()
+        self._thread = threading.Thread(target=self._watch, daemon=True)
+
+    def __enter__(self) -> Self:
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._finished.set()
+        self._thread.join()
+
+    def _watch(self) -> None:
+        highest_rss, next_routine = 0, 0.0
+        while True:
+            resident = self._resident()
+            rss = sum(resident.values())
+            if rss > highest_rss * _NEW_HIGH or time.monotonic() >= next_routine:
+                started = time.thread_time()
+                total = sum(self._proportional(*entry) for entry in resident.items())
+                self.peak_bytes = max(self.peak_bytes, total)
+                highest_rss = max(highest_rss, rss)
+                next_routine = time.monotonic() + (time.thread_time() - started) / _ROUTINE_SHARE
+            if self._finished.wait(_POLL_SECONDS):
+                break
+        self.cpu_seconds = time.thread_time()
+
+    def _resident(self) -> dict[psutil.Process, int]:
+        sizes = {}
+        for root in self._roots:
+            with suppress(psutil.NoSuchProcess):
+                for process in (root, *root.children(recursive=True)):
+                    with suppress(psutil.NoSuchProcess):
+                        sizes[process] = process.memory_info().rss
+        return sizes
+
+    def _proportional(self, process: psutil.Process, rss: int) -> int:
+        try:
+            return int(process.memory_full_info().pss)
+        except psutil.NoSuchProcess:
+            return 0
+        except (psutil.AccessDenied, AttributeError):  # only Linux has PSS
+            self.used_rss = True
+            return rss

@@ -1,0 +1,32 @@
+"""Everything that a full run measures."""
+
+from dataclasses import dataclass
+
+from .building import Build, WarmUp
+from .quality import Quality
+from .queries import JoinTimes
+
+OURS, PEER, ONE_PROTOTYPE, RANDOM_CLUSTERS = "mpvsm", "gensim", "one prototype", "random clusters"
+ALONE, IN_CONTEXT = "near_synonyms", "near_synonyms with a context"
+MOST_SIMILAR = "most_similar"
+
+
+@dataclass(frozen=True, slots=True)
+class WordQueries:
+    """Queries on one sample of words, by call."""
+
+    seconds: dict[str, list[float]]
+    recall: dict[str, float]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Results:
+    """Builds and quality are by system, and queries by sample."""
+
+    builds: dict[str, Build]
+    warm_up: WarmUp
+    cache_was_warm: bool
+    quality: dict[str, Quality]
+    queries: dict[str, WordQueries]
+    join: JoinTimes
+    minority_neighbours: dict[str, list[str]]

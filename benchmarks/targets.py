@@ -1,0 +1,101 @@
+"""What the project aims for with default settings on enwiki-sample, and whether a run met it."""
+
+import operator
+from collections.abc import Iterator
+from dataclasses import dataclass
+from statistics import median
+
+from .markdown import section
+from .quality import Quality
+from .results import (
+    ALONE,
+    IN_CONTEXT,
+    MOST_SIMILAR,
+    ONE_PROTOTYPE,
+    OURS,
+    PEER,
+    RANDOM_CLUSTERS,
+    Results,
+)
+
+_RELATIONS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    """A measured figure and the bound that it should keep."""
+
+    name: str
+    measured: float
+    relation: str
+    bound: float
+
+    @property
+    def met(self) -> bool:
+        """Judged before rounding. A figure that is NaN meets nothing."""
+        return bool(_RELATIONS[self.relation](self.measured, self.bound))
+
+
+def quality_targets(quality: dict[str, Quality]) -> Iterator[Target]:
+    """Fixed floors, then the comparisons that show whether prototypes earn their place."""
+    ours = quality[OURS]
+    floors = {
+        "WS353": 0.70,
+        "MEN": 0.72,
+        "SCWS": 0.65,
+        "LexSub first ten": 0.38,
+        "coarsewsd ARI": 0.42,
+        "coarsewsd purity": 0.88,
+    }
+    for name, floor in floors.items():
+        yield Target(name, ours[name], ">=", floor)
+    yield Target("coarsewsd senses a word", ours["coarsewsd senses a word"], "<=", 6)
+    for name in ("WS353, avg_sim", "MEN, avg_sim"):
+        control = quality[ONE_PROTOTYPE][name]
+        yield Target(f"{name}, against {ONE_PROTOTYPE}", ours[name], ">=", control)
+    for name in ("SCWS", "LexSub first", "LexSub first ten"):
+        yield Target(f"{name}, against no contexts", ours[name], ">", ours[f"{name}, no contexts"])
+        control = quality[RANDOM_CLUSTERS][name]
+        yield Target(f"{name}, against {RANDOM_CLUSTERS}", ours[name], ">", control)
+
+
+def speed_targets(results: Results) -> Iterator[Target]:
+    """Each must hold for common words and for rare ones."""
+    ours = results.builds[OURS]
+    yield Target(f"Build seconds, against {PEER}", ours.seconds, "<=", results.builds[PEER].seconds)
+    yield Target("Peak memory, GB", ours.memory.peak_bytes / 1e9, "<", 4)
+    for call, least in ((ALONE, 5), (IN_CONTEXT, 1)):
+        for sample, queries in results.queries.items():
+            speed = median(queries.seconds[MOST_SIMILAR]) / median(queries.seconds[call])
+            yield Target(
+                f"{call}, {sample} words: times {MOST_SIMILAR}'s speed", speed, ">=", least
+            )
+            yield Target(f"{call}, {sample} words: recall", queries.recall[call], ">=", 0.95)
+    cost = results.join.function / results.join.plain
+    yield Target("semantic_similarity: times a plain join's cost", cost, "<=", 20)
+
+
+def targets_section(results: Results) -> str:
+    """Every target beside its figure."""
+    targets = [*quality_targets(results.quality), *speed_targets(results)]
+    rows = [
+        [t.name, f"{t.relation} {t.bound:.4g}", f"{t.measured:.4g}", "yes" if t.met else "NO"]
+        for t in targets
+    ]
+    rows += [
+        [
+            f'"{word}" in a minority sense',
+            "its own neighbours",
+            ", ".join(words[:4]),
+            "judge by eye",
+        ]
+        for word, words in results.minority_neighbours.items()
+    ]
+    return section(
+        "Targets",
+        ["Target", "Wanted", "Measured", "Met"],
+        rows,
+        f"{sum(target.met for target in targets)} of the {len(targets)} numeric targets are met. "
+        "They are set for all of enwiki-sample. Each figure is from this one run, and query "
+        "speeds are ratios of medians.",
+    )
