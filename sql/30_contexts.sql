@@ -83,9 +83,11 @@ BEGIN
         ) AS parts (part));
 END $$;
 
--- The movMF posterior over a word's prototypes, and their shares when `context` is NULL. With a
--- `sense`, over that sense's prototypes alone. Inlined, so callers pay only for the columns they use.
-CREATE OR REPLACE FUNCTION mpvsm_store.posterior(id integer, key text, context halfvec, sense bigint)
+-- The movMF posterior over a word's prototypes given a context's vector, their shares if that is
+-- NULL, and uniform if there was no context at all. With a `sense`, over that sense's prototypes
+-- alone. Inlined, so callers pay only for the columns that they use.
+CREATE OR REPLACE FUNCTION mpvsm_store.posterior(
+    id integer, key text, uniform boolean, around halfvec, sense bigint)
 RETURNS TABLE (
     prototype_id bigint, sense_id bigint, probability float8, fit float8, dense halfvec,
     candidate_scores vector)
@@ -93,9 +95,9 @@ LANGUAGE sql STABLE PARALLEL SAFE AS $$
     SELECT prototype_id, sense_id, odds / sum(odds) OVER (), fit, dense, candidate_scores
     FROM (
         -- The floor keeps later products from underflowing, which PostgreSQL makes an error.
-        SELECT *, share * exp(greatest(-25, coalesce(
-            concentration * fit - max(concentration * fit) OVER (), 0))) AS odds
-        FROM (SELECT *, mpvsm_store.dot(centroid, context) AS fit
+        SELECT *, CASE WHEN uniform THEN 1 ELSE share * exp(greatest(-25, coalesce(
+            concentration * fit - max(concentration * fit) OVER (), 0))) END AS odds
+        FROM (SELECT *, mpvsm_store.dot(centroid, around) AS fit
               FROM mpvsm_store.prototypes_of(id, key)
               WHERE sense IS NULL OR sense_id = sense) AS fitted
     ) AS weighed
@@ -112,21 +114,23 @@ BEGIN
     RETURN QUERY
     SELECT w.weight, w.weight = max(w.weight) OVER (), w.dense
     FROM (
-        SELECT CASE WHEN context IS NULL THEN 1 / (count(*) OVER ())::float8
-                    WHEN v.cosine_weights AND p.fit IS NOT NULL THEN p.fit / count(*) OVER ()
+        SELECT CASE WHEN v.cosine_weights AND p.fit IS NOT NULL THEN p.fit / count(*) OVER ()
                     ELSE p.probability END AS weight,
                p.dense
-        FROM mpvsm_store.posterior(id, key, around, sense) p, mpvsm_store.model_versions v
+        FROM mpvsm_store.posterior(id, key, context IS NULL, around, sense) p,
+             mpvsm_store.model_versions v
         WHERE v.model_id = id
     ) w;
 END $$;
 
 -- A word's prototypes, mixed by their probabilities in a context.
-CREATE OR REPLACE FUNCTION mpvsm_store.meaning(id integer, key text, context halfvec, sense bigint)
+CREATE OR REPLACE FUNCTION mpvsm_store.meaning(id integer, key text, context text, sense bigint)
 RETURNS vector LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
+DECLARE
+    around mpvsm_store.words.vector%TYPE := mpvsm_store.context_vector(id, key, context);
 BEGIN
     RETURN (SELECT mpvsm_store.total(mpvsm_store.scaled(p.dense, p.probability))
-            FROM mpvsm_store.posterior(id, key, context, sense) p);
+            FROM mpvsm_store.posterior(id, key, context IS NULL, around, sense) p);
 END $$;
 
 CREATE OR REPLACE FUNCTION mpvsm.disambiguate(word text, context text, model text DEFAULT NULL)
@@ -142,7 +146,7 @@ BEGIN
     SELECT p.sense_id,
            (SELECT s.label FROM mpvsm_store.senses s WHERE s.model_id = id AND s.sense_id = p.sense_id),
            mpvsm_store.score(sum(p.probability))
-    FROM mpvsm_store.posterior(id, key, around, NULL) p
+    FROM mpvsm_store.posterior(id, key, false, around, NULL) p
     GROUP BY p.sense_id ORDER BY 3 DESC, 1;
 END $$;
 COMMENT ON FUNCTION mpvsm.disambiguate IS
@@ -159,9 +163,8 @@ DECLARE
     around mpvsm_store.words.vector%TYPE := mpvsm_store.context_vector(id, key, context);
 BEGIN
     RETURN QUERY
-    SELECT p.prototype_id, p.sense_id,
-           (CASE WHEN context IS NULL THEN 1.0 / count(*) OVER () ELSE p.probability END)::real
-    FROM mpvsm_store.posterior(id, key, around, NULL) p ORDER BY 1;
+    SELECT p.prototype_id, p.sense_id, p.probability::real
+    FROM mpvsm_store.posterior(id, key, context IS NULL, around, NULL) p ORDER BY 1;
 END $$;
 COMMENT ON FUNCTION mpvsm.prototype_probabilities IS
 'The probability of each of a word''s prototypes in a context, by which avg_sim_c weights them. Uniform when the context is NULL.';

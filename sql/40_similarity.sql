@@ -22,7 +22,7 @@ BEGIN
     RETURN result;
 END $$;
 COMMENT ON FUNCTION mpvsm.semantic_similarity IS
-'The model''s best measure for two words: the cosine of their mean prototypes, each weighted by its share. 1 for a word with itself.';
+'The model''s best measure for two words: the cosine of their mean prototypes. 1 for a word with itself.';
 
 CREATE OR REPLACE FUNCTION mpvsm.semantic_similarities(a text[], b text[], model text DEFAULT NULL)
 RETURNS TABLE (ordinal integer, similarity real) LANGUAGE plpgsql STABLE PARALLEL SAFE
@@ -54,8 +54,8 @@ DECLARE
     key_b text := mpvsm_store.key(b);
 BEGIN
     RETURN mpvsm_store.score(mpvsm_store.cosine(
-        mpvsm_store.meaning(id, key_a, mpvsm_store.context_vector(id, key_a, context_a), NULL),
-        mpvsm_store.meaning(id, key_b, mpvsm_store.context_vector(id, key_b, context_b), NULL)));
+        mpvsm_store.meaning(id, key_a, context_a, NULL),
+        mpvsm_store.meaning(id, key_b, context_b, NULL)));
 END $$;
 COMMENT ON FUNCTION mpvsm.similarity_in_context IS
 'The model''s best measure for two uses: the cosine of their mean prototypes, each weighted by its probability in the context. Either context may be NULL.';
@@ -71,7 +71,7 @@ DECLARE
 BEGIN
     RETURN (
         SELECT mpvsm_store.score(
-            mpvsm_store.dot(coalesce(x.mean, x.vector), coalesce(y.mean, y.vector)))
+            mpvsm_store.dot(x.vector, y.vector) * x.mean_length * y.mean_length)
         FROM mpvsm_store.word_of(id, key_a) x, mpvsm_store.word_of(id, key_b) y);
 END $$;
 COMMENT ON FUNCTION mpvsm.avg_sim IS

@@ -47,7 +47,7 @@ BEGIN
         SELECT mpvsm_store.total(mpvsm_store.scaled(p.dense, p.weight)) INTO query
         FROM mpvsm_store.paper_weights(id, key, used_context, sense) p;
         RETURN QUERY
-        SELECT w.word, mpvsm_store.dot(coalesce(w.mean, w.vector), query)
+        SELECT w.word, mpvsm_store.dot(w.vector, query) * w.mean_length
         FROM mpvsm_store.words w WHERE w.model_id = id AND w.family <> own_family
         ORDER BY 2 DESC, w.word_id LIMIT n;
     ELSE
@@ -92,8 +92,7 @@ BEGIN
 
     SELECT CASE WHEN related THEN v.related_scale ELSE v.synonym_scale END INTO scale
     FROM mpvsm_store.model_versions v WHERE v.model_id = id;
-    around := mpvsm_store.context_vector(id, key, context);
-    query := mpvsm_store.times(mpvsm_store.meaning(id, key, around, sense), scale);
+    query := mpvsm_store.times(mpvsm_store.meaning(id, key, context, sense), scale);
     IF query IS NULL THEN  -- the sense is another word's
         RETURN;
     ELSIF measure IS NULL THEN
@@ -104,7 +103,8 @@ BEGIN
         FROM mpvsm_store.scan_by_measure(id, key, own_family, context, sense, measure, n) s;
     END IF;
     IF context IS NOT NULL THEN
-        SELECT p.sense_id INTO chosen FROM mpvsm_store.posterior(id, key, around, sense) p
+        around := mpvsm_store.context_vector(id, key, context);
+        SELECT p.sense_id INTO chosen FROM mpvsm_store.posterior(id, key, false, around, sense) p
         GROUP BY p.sense_id ORDER BY sum(p.probability) DESC, 1 LIMIT 1;
     END IF;
 
@@ -155,7 +155,8 @@ BEGIN
         WITH by_sense AS MATERIALIZED (
             SELECT p.sense_id, sum(p.probability) AS probability,
                    mpvsm_store.total(mpvsm_store.scaled(p.candidate_scores, p.probability)) AS mixed
-            FROM mpvsm_store.posterior(id, key, around, sense) p GROUP BY p.sense_id),
+            FROM mpvsm_store.posterior(id, key, context IS NULL, around, sense) p
+            GROUP BY p.sense_id),
         best AS (
             -- A word's only prototype has no scores of its own.
             SELECT c.candidate, c.score, c.place

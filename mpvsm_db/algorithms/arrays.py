@@ -38,3 +38,8 @@ def unpad(padded: Ints) -> tuple[Ints, Ints]:
     """The values and bounds of lists that were padded with -1 to one length."""
     present = padded >= 0
     return padded[present], bounds_of(present.sum(axis=1))
+
+
+def mean_groups(rows: Floats, bounds: Ints) -> Floats:
+    """The mean of each group of rows."""
+    return sum_groups(rows, bounds) / np.diff(bounds).astype(np.float32)[:, None]

@@ -11,6 +11,7 @@ from .dense_settings import DenseSettings
 from .description import keywords_of, typical_examples
 from .inventory import Inventory
 from .lexicon import Lexicon
+from .meanings import Hierarchy, sense_vectors, spread_prototypes
 from .merging import group_prototypes, sense_similarities
 from .movmf import fit_movmf
 from .sampling import sample_across_documents
@@ -56,8 +57,11 @@ def induce_senses(
     topics = spaces.topic.embed(stream.tokens, clusters.positions, clusters.bounds)
     substitutions = spaces.substitution.embed(stream.tokens, clusters.positions, clusters.bounds)
     divisible = ~lexicon.functional[words.start : words.stop]
-    order, prototype_bounds, sense_bounds = _group(clusters, topics, substitutions, divisible, settings)
-    clusters = _reordered(clusters, order)
+    order, prototype_bounds, sense_bounds = _group(
+        clusters, topics, substitutions, divisible, settings
+    )
+    hierarchy = Hierarchy(sense_bounds, prototype_bounds)
+    clusters, own = _reordered(clusters, order), (topics[order], substitutions[order])
 
     word_ids = words.start + owners_of(sense_bounds)
     occurrence_bounds = clusters.bounds[prototype_bounds]
@@ -74,9 +78,9 @@ def induce_senses(
             stream, clusters.positions, occurrence_bounds, spaces.topic.window, word_ids, lexicon
         ),
         typical_examples(stream, clusters.positions, occurrence_bounds, typicality),
-        _meanings(
-            clusters, topics[order], substitutions[order], prototype_bounds, word_ids, stream, lexicon, spaces, settings
-        ).astype(np.float16),
+        _meanings(clusters, own, hierarchy, words, stream, lexicon, spaces, settings).astype(
+            np.float16
+        ),
         # SQL adds a context's parts at unit length each, so their lengths are applied here.
         (unit_rows(sums) * spaces.contexts.part_lengths).astype(np.float16),
         clusters.concentrations / settings.temperature,
@@ -143,7 +147,13 @@ def _labels(
     return labels, float(mixture.concentrations @ mixture.weights)
 
 
-def _group(clusters: _Clusters, topics: Floats, substitutions: Floats, divisible: Flags, settings: DenseSettings) -> tuple[Ints, Ints, Ints]:
+def _group(
+    clusters: _Clusters,
+    topics: Floats,
+    substitutions: Floats,
+    divisible: Flags,
+    settings: DenseSettings,
+) -> tuple[Ints, Ints, Ints]:
     """An order of the clusters that puts each sense's together, and the bounds that it gives."""
     sizes = np.diff(clusters.bounds).astype(np.float32)
     # Few counts make a noisy vector, which would look far from everything.
@@ -182,47 +192,38 @@ def _reordered(clusters: _Clusters, order: Ints) -> _Clusters:
 
 def _meanings(
     clusters: _Clusters,
-    topics: Floats,
-    substitutions: Floats,
-    prototype_bounds: Ints,
-    word_ids: Ints,
+    own: tuple[Floats, Floats],
+    hierarchy: Hierarchy,
+    words: range,
     stream: Stream,
     lexicon: Lexicon,
     spaces: DenseSpaces,
     settings: DenseSettings,
 ) -> Floats:
-    """Each prototype's vector: its topic, what can stand in its place, and its written form.
-
-    A cluster's own counts are few, so it leans on its sense's, and on its word's as far as its
-    sense is most of the word. A minority sense therefore keeps its own neighbours.
-    """
-    senses = owners_of(prototype_bounds)
-    sense_bounds = clusters.bounds[prototype_bounds]
-    sizes = np.diff(clusters.bounds).astype(np.float32)[:, None]
-    sense_sizes = np.diff(sense_bounds).astype(np.float32)[:, None]
-    sense_shares = np.add.reduceat(clusters.shares, prototype_bounds[:-1]).astype(np.float32)
-    alone = np.diff(clusters.word_bounds)[owners_of(clusters.word_bounds), None] == 1
-
-    def blend(own: Floats, of_sense: Floats, of_words: Floats) -> Floats:
-        word = of_words[word_ids]
-        leaning = settings.word_weight * sense_shares[:, None] ** settings.share_power
-        leaning += settings.thin_occurrences / sense_sizes
-        sense = unit_rows(of_sense + leaning * word)[senses]
-        trust = settings.own_weight * sizes / (sizes + settings.thin_occurrences)
-        return np.where(alone, word[senses], unit_rows(sense + trust * own))
-
+    """Each prototype's vector: its topic, what can stand in its place, and its written form."""
     tokens, positions = stream.tokens, clusters.positions
-    capitalized = capitalized_shares(tokens, positions, sense_bounds)
-    traits = [capitalized, lexicon.inflected[word_ids], lexicon.functional[word_ids]]
-    angles = np.pi / 2 * np.column_stack(traits)[senses]
-    form = np.column_stack([np.cos(angles), np.sin(angles)]) * np.sqrt(np.tile(settings.form_mix, 2))
-    parts = [
-        blend(topics, spaces.topic.embed(tokens, positions, sense_bounds), spaces.word_topics),
-        blend(
-            substitutions,
-            spaces.substitution.embed(tokens, positions, sense_bounds),
-            spaces.word_substitutions,
-        ),
-        form.astype(np.float32),
+    bounds = clusters.bounds[hierarchy.prototype_bounds]
+    word_ids = words.start + owners_of(hierarchy.sense_bounds)
+    shares = np.add.reduceat(clusters.shares, hierarchy.prototype_bounds[:-1]).astype(np.float32)
+    parts = []
+    for space, of_words, of_clusters in zip(
+        (spaces.topic, spaces.substitution),
+        (spaces.word_topics, spaces.word_substitutions),
+        own,
+        strict=True,
+    ):
+        of_senses = sense_vectors(
+            space.embed(tokens, positions, bounds), of_words[word_ids], shares, hierarchy
+        )
+        parts.append(spread_prototypes(of_senses, of_clusters, hierarchy))
+
+    traits = [
+        capitalized_shares(tokens, positions, bounds),
+        lexicon.inflected[word_ids],
+        lexicon.functional[word_ids],
     ]
+    # Two dimensions for each trait, so that the inner product falls as two words differ in it.
+    angles = np.pi / 2 * np.column_stack(traits)[owners_of(hierarchy.prototype_bounds)]
+    form = np.hstack([np.cos(angles), np.sin(angles)]) * np.sqrt(np.tile(settings.form_mix, 2))
+    parts.append(form.astype(np.float32))
     return unit_rows(np.hstack(parts) * np.sqrt(spaces.by_dimension(settings.similarity_mix)))

@@ -22,6 +22,7 @@ class DenseSettings:
     topic_dimensions: int
     substitution_dimensions: int
     context_dimensions: int
+    singular_value_power: float
     adjacent_dimensions: int = 48
     topic_words: int = 30_000
     topic_width: int = 20
@@ -40,7 +41,7 @@ class DenseSettings:
     most_clusters: int = 16
     iterations: int = 6
     pooling: float = 200
-    temperature: float = 4
+    temperature: float = 5
     """Divides the concentrations: a context's words are not independent evidence."""
 
     merge_threshold: float = 0.195
@@ -48,10 +49,6 @@ class DenseSettings:
     least_sense_share: float = 0.015
     least_sense_size: int = 10
 
-    own_weight: float = 0.5
-    word_weight: float = 3
-    share_power: float = 1
-    thin_occurrences: float = 10
     form_mix: Mix = (0.2, 0.3, 0.5)
     similarity_mix: Mix = (0.84, 0.14, 0.02)
     synonym_mix: Mix = (0.27, 0.46, 0.27)
@@ -59,11 +56,23 @@ class DenseSettings:
 
     @classmethod
     def for_corpus(
-        cls, occurrences: int, *, seed: int, clusters: int | None, random_clusters: bool
+        cls,
+        occurrences: int,
+        vocabulary: int,
+        *,
+        seed: int,
+        clusters: int | None,
+        random_clusters: bool,
     ) -> Self:
-        """Fewer words support fewer dimensions."""
-        dimensions = np.interp(np.log10(occurrences), [2, 4, 5.6, 7.3, 8.5], [8, 32, 128, 256, 320])
+        """Less text supports fewer dimensions.
+
+        In a wide vocabulary the strongest directions say more about genre than meaning, so all are
+        nearly levelled. In a narrow one the weaker directions are noise, and must stay weak.
+        """
+        sizes, supported = [2, 4, 5.6, 7.2, 7.7, 8.6], [8, 32, 128, 256, 256, 320]
+        dimensions = min(np.interp(np.log10(occurrences), sizes, supported), 8 + vocabulary / 20)
         topic = 8 * round(dimensions / 8)
+        power = float(np.interp(np.log10(vocabulary), [2.5, 3.5, 4.5], [0.9, 0.5, 0.2]))
         return cls(
             seed,
             clusters,
@@ -71,6 +80,7 @@ class DenseSettings:
             topic_dimensions=topic,
             substitution_dimensions=8 * round(topic * 5 / 64),
             context_dimensions=min(topic, 128),
+            singular_value_power=round(power, 2),
         )
 
     def cluster_count(self, occurrences: int) -> int:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Floats, Ints, owners_of, sum_groups, unit_rows
+from .arrays import Floats, Ints, mean_groups, owners_of, sum_groups, unit_rows
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,9 +35,8 @@ class Inventory:
         return self.prototype_bounds[self.sense_bounds]
 
     def mean_vectors(self, bounds: Ints) -> Floats:
-        """The mean of each group of prototypes, weighted by their shares."""
-        shares = self.shares.astype(np.float32)[:, None]
-        return sum_groups(self.vectors * shares, bounds) / sum_groups(shares, bounds)
+        """The mean of each group of prototypes."""
+        return mean_groups(self.vectors.astype(np.float32), bounds)
 
     def ambiguities(self) -> Floats:
         """How far apart the senses of two uses of each word are expected to be, as 1 - cosine."""

@@ -9,8 +9,6 @@ from .contexts import ContextSpace
 from .cooccurrence import ORDERED_OFFSETS, Window, ppmi_rows
 from .factorization import times
 
-# Nearly level: the strongest directions say more about genre than about meaning.
-_SINGULAR_VALUE_POWER = 0.2
 # The rates at which a context word's weight halves (Arora et al. 2017). Next to the target,
 # even very common words tell: "in the spring of", "a spring".
 _AROUND_DAMPING = 3e-4
@@ -32,9 +30,9 @@ class Space:
         return unit_rows(unit_rows(times(rows, self.basis)) - self.centre)
 
 
-def scaled_basis(singular_vectors: Floats, singular_values: Floats) -> Floats:
+def scaled_basis(singular_vectors: Floats, singular_values: Floats, power: float) -> Floats:
     """The projection that takes a row of A to its row of U S^power."""
-    return np.ascontiguousarray(singular_vectors * singular_values ** (_SINGULAR_VALUE_POWER - 1))
+    return np.ascontiguousarray(singular_vectors * singular_values ** (power - 1))
 
 
 def context_space(

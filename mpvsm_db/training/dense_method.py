@@ -67,12 +67,15 @@ def prepare_dense(
     occurrences = len(corpus.stream.load().tokens)
     settings = DenseSettings.for_corpus(
         occurrences,
+        len(lexicon.words),
         seed=options.seed,
         clusters=options.cluster_count,
         random_clusters=options.random_clusters,
     )
     rates = (lexicon.counts / occurrences).astype(np.float32)
-    fitter = SpaceFitter(site, corpus.stream, settings.fitted_words, settings.seed)
+    fitter = SpaceFitter(
+        site, corpus.stream, settings.fitted_words, settings.singular_value_power, settings.seed
+    )
     topic, topics = fitter.fit(
         "topic",
         topic_window(rates, settings.topic_words, settings.topic_width),

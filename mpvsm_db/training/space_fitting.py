@@ -29,6 +29,7 @@ class SpaceFitter:
     site: Site
     stream: Shared[Stream]
     fitted_words: int
+    singular_value_power: float
     seed: int
 
     def fit(
@@ -60,9 +61,8 @@ class SpaceFitter:
             return np.hstack(workers.run(task, slabs, step, report))
 
         random = np.random.default_rng(self.seed)
-        basis = scaled_basis(
-            *right_singular_vectors(gram_times, len(window.lift), dimensions, random)
-        )
+        singular = right_singular_vectors(gram_times, len(window.lift), dimensions, random)
+        basis = scaled_basis(*singular, self.singular_value_power)
         project = partial(_project, workspace.share(f"{name}-basis", basis))
         vectors = np.vstack(workers.run(project, rows, step, portion(progress, 0.85, 1)))
         centre = vectors[: self.fitted_words].mean(axis=0)

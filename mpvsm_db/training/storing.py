@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import psycopg
 
-from ..algorithms.arrays import Floats, Ints, owners_of, sum_groups, unit_rows, unpad
+from ..algorithms.arrays import Floats, Ints, owners_of, unit_rows, unpad
 from ..algorithms.description import labels_of
 from ..algorithms.inventory import Inventory
 from ..algorithms.synonyms import CandidatePool, Synonyms, find_synonyms
@@ -89,10 +89,7 @@ class _BlockWriter:
 
     def _write_words(self, priors: Floats) -> None:
         inventory, lexicon = self._inventory, self._lexicon
-        bounds = inventory.word_prototype_bounds
-        sizes = np.diff(bounds)
-        sums = sum_groups(inventory.vectors.astype(np.float32), bounds)
-        means = zip(encode_halfvecs(sums / sizes[:, None]), sizes.tolist(), strict=True)
+        means = inventory.mean_vectors(inventory.word_prototype_bounds)
         families = lexicon.families[self._own].tolist()
         self._copy(
             "words",
@@ -105,7 +102,7 @@ class _BlockWriter:
             prior=("float4", priors),
             ambiguity=("float4", inventory.ambiguities()),
             vector=(ENCODED, encode_halfvecs(word_vectors(inventory))),
-            mean=(ENCODED, [mean if size > 1 else None for mean, size in means]),
+            mean_length=("float4", np.linalg.norm(means, axis=1)),
         )
 
     def _write_senses(self, synonyms: Synonyms) -> None:

@@ -43,7 +43,10 @@ class Workers:
             require_at_least("workers", count, 1)
         self.count = count or min(loky.cpu_count(), MAX_DEFAULT_WORKERS)
         self._executor = loky.ProcessPoolExecutor(
-            self.count, initializer=_serve, initargs=(os.getpid(), scratch), env=_ONE_THREAD | _NO_RESTARTS
+            self.count,
+            initializer=_serve,
+            initargs=(os.getpid(), scratch),
+            env=_ONE_THREAD | _NO_RESTARTS,
         )
 
     def __enter__(self) -> Self:

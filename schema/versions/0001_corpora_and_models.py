@@ -126,10 +126,10 @@ CREATE TABLE mpvsm_store.words (
     senses integer NOT NULL,
     prior real NOT NULL,
     ambiguity real NOT NULL,
+    mean_length real NOT NULL,
     word text COLLATE "C" NOT NULL,
     forms text[] COLLATE "C" NOT NULL,
     vector halfvec NOT NULL,
-    mean halfvec,
     PRIMARY KEY (word, model_id)
 ) PARTITION BY LIST (model_id);
 CREATE INDEX ON mpvsm_store.words (word_id);
@@ -192,10 +192,7 @@ COMMENT ON COLUMN mpvsm_store.model_versions.stored_synonyms
 COMMENT ON COLUMN mpvsm_store.words.word_id IS 'The rank by frequency, from 0.';
 COMMENT ON COLUMN mpvsm_store.words.family IS 'The word_id of its commonest inflection.';
 COMMENT ON COLUMN mpvsm_store.words.prior IS 'Added to its score as a near-synonym.';
-COMMENT ON COLUMN mpvsm_store.words.vector
-    IS 'The mean of its prototypes weighted by share, at unit length.';
-COMMENT ON COLUMN mpvsm_store.words.mean
-    IS 'The plain mean of its prototypes; NULL where there is only one, which is vector.';
+COMMENT ON COLUMN mpvsm_store.words.vector IS 'The direction of the mean of its prototypes.';
 COMMENT ON COLUMN mpvsm_store.senses.features IS 'The word_ids of its context words, best first.';
 COMMENT ON COLUMN mpvsm_store.senses.examples IS 'Locations in the corpus, most typical first.';
 COMMENT ON COLUMN mpvsm_store.prototypes.candidate_scores
