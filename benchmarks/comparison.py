@@ -52,9 +52,9 @@ def compare(dumps: Sequence[Path], suite: Suite, tuning: Suite) -> list[str]:
         _announce("Warming numba's cache")
         warm_up = building.warm_up(server, folder)
         _announce("Building with mpvsm")
-        compiled = set(folder.glob("numba/**/*.nbc"))
+        compiled = _compiled_files(folder)
         builds = {OURS: building.build_with_mpvsm(dumps, server, folder), PEER: peer_build}
-        cache_was_warm = compiled == set(folder.glob("numba/**/*.nbc"))
+        cache_was_warm = compiled == _compiled_files(folder)
 
         url = server.start()
         with open_connection(url) as connection:
@@ -104,6 +104,10 @@ def _private_server() -> Iterator[tuple[LocalServer, Path]]:
                 yield server, folder
         finally:
             server.remove()
+
+
+def _compiled_files(folder: Path) -> dict[Path, int]:
+    return {file: file.stat().st_mtime_ns for file in folder.glob("numba/**/*.nbc")}
 
 
 def _measure_queries(url: str, ours: SqlSystem, vectors: Any) -> dict[str, WordQueries]:

@@ -4,11 +4,14 @@ import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import count
 from typing import Self
 
 import psutil
 
 _POLL_SECONDS = 0.2
+# Finding descendants reads every process on the machine, which costs more than a poll.
+_POLLS_A_SEARCH = 5
 # Reading PSS walks a process's page tables, so routine readings get this share of one core.
 _ROUTINE_SHARE = 0.005
 _NEW_HIGH = 1.02
@@ -39,8 +42,10 @@ class PeakMemory:
 
     def _watch(self) -> None:
         highest_rss, next_routine = 0, 0.0
-        while True:
-            resident = self._resident()
+        for poll in count():
+            if poll % _POLLS_A_SEARCH == 0:
+                processes = self._family()
+            resident = _resident(processes)
             rss = sum(resident.values())
             if rss > highest_rss * _NEW_HIGH or time.monotonic() >= next_routine:
                 started = time.thread_time()
@@ -52,14 +57,12 @@ class PeakMemory:
                 break
         self.cpu_seconds = time.thread_time()
 
-    def _resident(self) -> dict[psutil.Process, int]:
-        sizes = {}
+    def _family(self) -> list[psutil.Process]:
+        processes = []
         for root in self._roots:
             with suppress(psutil.NoSuchProcess):
-                for process in (root, *root.children(recursive=True)):
-                    with suppress(psutil.NoSuchProcess):
-                        sizes[process] = process.memory_info().rss
-        return sizes
+                processes += [root, *root.children(recursive=True)]
+        return processes
 
     def _proportional(self, process: psutil.Process, rss: int) -> int:
         try:
@@ -69,3 +72,11 @@ class PeakMemory:
         except (psutil.AccessDenied, AttributeError):  # only Linux has PSS
             self.used_rss = True
             return rss
+
+
+def _resident(processes: Sequence[psutil.Process]) -> dict[psutil.Process, int]:
+    sizes = {}
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            sizes[process] = process.memory_info().rss
+    return sizes

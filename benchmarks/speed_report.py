@@ -10,7 +10,7 @@ from .results import OURS, PEER, Results
 def build_section(results: Results) -> str:
     """Time, memory and size."""
     builds, warm_up = results.builds.values(), results.warm_up
-    cache = "was warm" if results.cache_was_warm else "was only partly warm: the build added to it"
+    cache = "was warm" if results.cache_was_warm else "was only partly warm: the build compiled too"
     counted = (
         "RSS, since this system withholds PSS, so shared pages count more than once"
         if any(build.memory.used_rss for build in builds)
@@ -40,9 +40,14 @@ def steps_section(results: Results) -> str:
     """Where each build's time went."""
     rows = []
     for name, build in results.builds.items():
-        steps = build.steps | {"Start-up and exit": build.seconds - sum(build.steps.values())}
+        steps = build.steps | {"Start, set-up and exit": build.seconds - sum(build.steps.values())}
         rows += [[name, step, f"{seconds:.1f}"] for step, seconds in steps.items()]
-    return section("Build steps", ["System", "Step", "Seconds"], rows)
+    return section(
+        "Build steps",
+        ["System", "Step", "Seconds"],
+        rows,
+        "Set-up includes creating mpvsm's tables and functions in the empty database.",
+    )
 
 
 def queries_section(results: Results) -> str:
