@@ -9,7 +9,7 @@ TOPICS = {
     "building": "crane hoist winch derrick steel girder cable concrete tower lift scaffold site "
     "bolt welder",
     "cooking": "oven flour butter sugar dough bake knead pastry recipe yeast loaf whisk salt crust",
-    "music": "violin cello flute melody chord rhythm concert tune choir tempo piano opera song harp",
+    "music": "violin cello flute melody chord rhythm concert tune choir tempo piano opera song hum",
     "law": "judge jury verdict court lawyer appeal witness trial statute plea bail oath clerk writ",
     "space": "orbit planet comet rocket moon galaxy telescope star launch nebula probe lunar solar "
     "crater",
