@@ -1,0 +1,64 @@
+"""Quick builds, for tests that are not about the worker processes."""
+
+from contextlib import contextmanager
+from dataclasses import dataclass
+from xml.sax.saxutils import escape, quoteattr
+
+import pytest
+
+from mpvsm_db.loaders import Document, text_parts
+from mpvsm_db.options import TrainingOptions
+from mpvsm_db.training import builds
+from mpvsm_db.training.workers import Workers
+
+
+@dataclass(frozen=True)
+class Documents:
+    """A part that holds its documents."""
+
+    documents: list[Document]
+    share: float = 1.0
+
+    def read(self):
+        return iter(self.documents)
+
+
+@contextmanager
+def in_process():
+    """Run the workers' tasks here: starting a pool takes longer than a small build."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Workers, "map", lambda _, task, items: map(task, items))
+        yield
+
+
+def build_texts(url, texts, name, *, gives_way=False, **options):
+    with in_process():
+        parts = text_parts(texts)
+        return builds.build(url, parts, name, TrainingOptions(**options), gives_way=gives_way)
+
+
+def train(url, corpus, name, **options):
+    with in_process():
+        builds.train(url, corpus, name, TrainingOptions(**options))
+
+
+def load(url, parts, name):
+    with in_process():
+        return builds.load(url, parts, name)
+
+
+def dump_of(pages):
+    """A MediaWiki dump of (title, wikitext or None, redirect or None), numbered from 1."""
+    body = "".join(
+        f"<page><title>{escape(title)}</title><ns>{14 * title.startswith('Category:')}</ns>"
+        f"<id>{number}</id>"
+        + (f"<redirect title={quoteattr(redirect)} />" if redirect else "")
+        + f"<revision><text>{escape(text or f'#REDIRECT [[{redirect}]]')}</text></revision></page>"
+        for number, (title, text, redirect) in enumerate(pages, start=1)
+    )
+    return (
+        '<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/" xml:lang="en">\n'
+        '<siteinfo><case>first-letter</case><namespaces><namespace key="0" />'
+        '<namespace key="14">Category</namespace></namespaces></siteinfo>\n'
+        f"{body}</mediawiki>\n"
+    )

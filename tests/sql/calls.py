@@ -1,0 +1,52 @@
+"""A call of every public function, over the columns a, b, context, measure, document and model."""
+
+MODEL_CALLS = [
+    "tokenize(context, model)",
+    "semantic_similarity(a, b, model)",
+    "semantic_similarities(ARRAY[a], ARRAY[b], model)",
+    "similarity_in_context(a, context, b, NULL, model)",
+    "avg_sim(a, b, model)",
+    "max_sim(a, b, model)",
+    "avg_sim_c(a, context, b, context, model)",
+    "max_sim_c(a, context, b, context, model)",
+    "text_similarity(a, context, model)",
+    "explain_similarity(a, b, model)",
+    "near_synonyms(a, model => model)",
+    "near_synonyms(a, 10, context, model => model)",
+    "near_synonyms(a, 60, context, model => model)",
+    "near_synonyms(a, 10, context, measure => measure, model => model)",
+    "near_synonyms(a || 'x', 10, context, guess => true, model => model)",
+    "related_words(a, 10, context, model => model)",
+    "related_words(a, measure => 'avg_sim', model => model)",
+    "senses(a, model)",
+    "prototypes(a, model)",
+    "prototype_probabilities(a, context, model)",
+    "disambiguate(a, context, model)",
+    "lookup(a, model)",
+]
+# These say more, or anything at all, only to those who may read the corpus.
+CORPUS_CALLS = [
+    "lookup(a || 'x', model)",
+    "lookup(context, model)",
+    "occurrences(a, model)",
+    "concordance(a, n => 230, model => model)",
+    "document_text(document, model)",
+]
+CALLS = MODEL_CALLS + CORPUS_CALLS
+
+ARGUMENTS = {
+    "a": "crane",
+    "b": "HERON",
+    "context": "İ saw a Heron and a <b>crane</b> wading in the marsh",
+    "measure": "max_sim_c",
+    "document": "1",
+    "model": "planted",
+}
+
+
+def answer(db, call, **changes):
+    """A call's rows, for ARGUMENTS with some changed."""
+    arguments = ARGUMENTS | changes
+    columns = ", ".join(f"%s::text AS {name}" for name in arguments)
+    query = f"SELECT f.* FROM (SELECT {columns}) arguments, mpvsm.{call} f"
+    return db.rows(query, *arguments.values())
