@@ -54,4 +54,6 @@ def main() -> None:
     interrupt_on_sigterm()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    mpvsm()
+    # Also here, for --help and --version. Inside, it must catch Ctrl-C before click does.
+    with reporting_failures():
+        mpvsm()

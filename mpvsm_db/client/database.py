@@ -27,9 +27,10 @@ if TYPE_CHECKING:
 Source: TypeAlias = str | os.PathLike[str] | Iterable[Any]
 """A path; or alone, an iterable of texts, an iterable of pathlib.Path, or a DataFrame."""
 
+# In FROM, model_id runs, and so can raise, even when there are no models.
 _MODEL_NAME = """
-    SELECT name FROM mpvsm_store.model_names
-    WHERE model_id = (SELECT mpvsm_store.model_id(%b::text))
+    SELECT (SELECT name FROM mpvsm_store.model_names WHERE model_id = id)
+    FROM mpvsm_store.model_id(%b::text) AS id
 """
 
 
