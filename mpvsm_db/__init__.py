@@ -8,6 +8,7 @@ from .errors import (
     BuildError,
     DatabaseError,
     MpvsmError,
+    QueryError,
     SourceError,
     UnknownCorpusError,
     UnknownModelError,
@@ -35,7 +36,7 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from .client import Batch, Database, Model, QueryError, Rows, connect
+    from .client import Batch, Database, Model, Rows, connect
 else:
 
     def __getattr__(name: str) -> object:

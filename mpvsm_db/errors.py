@@ -25,6 +25,10 @@ class BuildError(MpvsmError):
     """A corpus or a model can't be built as asked."""
 
 
+class QueryError(MpvsmError):
+    """A query, or one of its arguments, is wrong."""
+
+
 class UnknownCorpusError(MpvsmError):
     """No corpus has this name."""
 

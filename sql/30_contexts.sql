@@ -10,6 +10,7 @@ DECLARE
     words text[] COLLATE "C" := mpvsm.tokenize(replace(pieces[1], '</b>', ' '));
     wanted text COLLATE "C" := key;
     inflections text[] COLLATE "C" := forms;
+    stem text COLLATE "C" := rtrim(wanted, 'ey');
     piece text COLLATE "C";
     token text COLLATE "C";
     closing integer;
@@ -21,10 +22,11 @@ BEGIN
         IF closing > 0 THEN
             FOREACH token IN ARRAY mpvsm.tokenize(left(piece, closing - 1)) LOOP
                 words := words || token;
-                -- A form that the corpus never had is known by its stem.
+                -- A form that the corpus never had is known by its stem and ending.
                 likeness := CASE
                     WHEN token = ANY (inflections) THEN 2
-                    WHEN starts_with(token, left(wanted, greatest(3, length(wanted) - 1))) THEN 1
+                    WHEN starts_with(token, stem)
+                     AND substr(token, length(stem) + 1) ~ '^(e*y?s|.?(e[sdr]|ing|est))$' THEN 1
                     ELSE 0 END;
                 IF likeness > best THEN
                     best := likeness;

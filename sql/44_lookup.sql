@@ -6,7 +6,8 @@ CREATE OR REPLACE FUNCTION mpvsm_store.spellings(id integer, key text) RETURNS t
 LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
 DECLARE
     typed text COLLATE "C" := key;
-    letters text[] := string_to_array('abcdefghijklmnopqrstuvwxyz-' || typed, NULL) || ''::text;
+    letters text[] COLLATE "C" :=
+        string_to_array('abcdefghijklmnopqrstuvwxyz-' || typed, NULL) || ''::text;
     pairs text[] COLLATE "C" :=
         ARRAY(SELECT DISTINCT substr(typed, i, 2) FROM generate_series(1, length(typed)) AS i);
     close text[];

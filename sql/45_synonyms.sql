@@ -83,9 +83,11 @@ BEGIN
     END IF;
     IF own_family IS NULL THEN
         IF guess THEN
+            key := (mpvsm_store.spellings(id, key))[1];
+            -- ***= makes the rest of a pattern literal.
+            context := regexp_replace(context COLLATE "C", '***=' || left(btrim(asked), 64), key, 'gi');
             RETURN QUERY SELECT r.rank, r.word, r.score, r.sense_id, true
-            FROM mpvsm_store.neighbours(
-                id, related, (mpvsm_store.spellings(id, key))[1], n, context, sense, measure, false) r;
+            FROM mpvsm_store.neighbours(id, related, key, n, context, sense, measure, false) r;
         END IF;
         RETURN;
     END IF;

@@ -28,6 +28,21 @@ def owners_of(bounds: Ints) -> Ints:
     return np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
 
 
+def only_groups(bounds: Ints, wanted: Flags) -> tuple[Flags, Ints]:
+    """Which elements stay, and the new bounds, when the groups that aren't wanted are emptied."""
+    sizes = np.diff(bounds)
+    return np.repeat(wanted, sizes), bounds_of(sizes * wanted)
+
+
+def turns_within(keys: Ints) -> Ints:
+    """For each element, how many before it have the same key."""
+    order = np.argsort(keys * len(keys) + np.arange(len(keys)))  # stable, but several times faster
+    starts = np.flatnonzero(np.diff(keys[order], prepend=-1, append=-1))
+    turns = np.empty(len(keys), np.int64)
+    turns[order] = np.arange(len(keys)) - np.repeat(starts[:-1], np.diff(starts))
+    return turns
+
+
 def sum_groups(rows: Floats, bounds: Ints) -> Floats:
     """The sum of each group of rows."""
     membership = csr_array((np.ones(len(rows), rows.dtype), np.arange(len(rows)), bounds))

@@ -8,7 +8,8 @@ import numpy as np
 from .arrays import Floats, Ints
 from .compiled import compiled
 from .cooccurrence import ORDERED_OFFSETS
-from .stream import FLAG_BITS, STARTS_DOCUMENT, reach
+from .factorization import add_rows
+from .stream import FLAG_BITS, STARTS_DOCUMENT, prefetch_window, reach
 
 
 class ContextSpace(NamedTuple):
@@ -47,17 +48,23 @@ def _fill_contexts(
     adjacent_share: float,
     vectors: Floats,
 ) -> None:
+    near, near_weights = (
+        np.empty(2 * len(weights), np.int64),
+        np.empty(2 * len(weights), np.float32),
+    )
     for i in range(len(positions)):
         position = positions[i]
+        prefetch_window(tokens, positions, i)
         family = families[tokens[position] >> FLAG_BITS]
         topic, neighbours = vectors[i, : around.shape[1]], vectors[i, around.shape[1] :]
         left, right = reach(tokens, position, len(weights), STARTS_DOCUMENT)
+        count = 0
         for offset in range(-left, right + 1):
             word = tokens[position + offset] >> FLAG_BITS
             if word < len(families) and families[word] != family:
-                source, weight = around[word], weights[abs(offset) - 1]
-                for k in range(len(topic)):
-                    topic[k] += weight * source[k]
+                near[count], near_weights[count] = word, weights[abs(offset) - 1]
+                count += 1
+        add_rows(around, near[:count], near_weights[:count], topic)
         for block, offset in enumerate(ORDERED_OFFSETS):
             if -left <= offset <= right:
                 word = tokens[position + offset] >> FLAG_BITS

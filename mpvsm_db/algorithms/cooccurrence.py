@@ -1,13 +1,12 @@
 """Positive pointwise mutual information between groups of occurrences and what surrounds them."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Floats, Ints
+from .arrays import Flags, Floats, Ints, only_groups
 from .compiled import compiled
-from .stream import FLAG_BITS, STARTS_DOCUMENT, STARTS_SENTENCE, reach
+from .stream import FLAG_BITS, STARTS_DOCUMENT, STARTS_SENTENCE, prefetch_window, reach
 
 ORDERED_OFFSETS = (-1, 1, -2, 2)
 """An ordered window has one block of features for each, in this order."""
@@ -39,6 +38,11 @@ class Rows(NamedTuple):
     bounds: Ints
     features: Ints
     values: Floats
+
+    def only(self, wanted: Flags) -> "Rows":
+        """The same matrix with the other rows emptied."""
+        kept, bounds = only_groups(self.bounds, wanted)
+        return Rows(bounds, self.features[kept], self.values[kept])
 
 
 def topic_window(rates: Floats, words: int, width: int) -> Window:
@@ -72,13 +76,14 @@ def _window(weights: Floats, words: int, ordered: bool, damping: Floats, lift: F
 
 
 def ppmi_rows(tokens: Ints, positions: Ints, bounds: Ints, window: Window) -> tuple[Rows, Floats]:
-    """A row for each group `positions[bounds[i]:bounds[i + 1]]`, and the count behind each value."""
+    """A row for each group `positions[bounds[i]:bounds[i + 1]]`, and each value's count."""
     most = np.minimum(np.diff(bounds) * 2 * len(window.weights), len(window.lift)).sum()
     rows = Rows(np.zeros(len(bounds), np.int64), np.empty(most, "u2"), np.empty(most, "f4"))
     counts = np.empty(most, np.float32)
     _fill_rows(tokens, positions, bounds, *window, *rows, counts)
     used = rows.bounds[-1]
-    return Rows(rows.bounds, rows.features[:used], rows.values[:used]), counts[:used]
+    values = np.log(rows.values[:used], out=rows.values[:used])
+    return Rows(rows.bounds, rows.features[:used], values), counts[:used]
 
 
 @compiled
@@ -96,6 +101,7 @@ def _fill_rows(
     values: Floats,
     counts: Floats,
 ) -> None:
+    """Leaves each value as a ratio to chance: numpy takes their logs much faster."""
     tally = np.zeros(len(lift), np.float32)
     met = np.empty(len(lift) + 1, np.uint16)
     barriers = STARTS_SENTENCE if ordered else STARTS_DOCUMENT
@@ -104,6 +110,7 @@ def _fill_rows(
         distinct = 0
         for i in range(bounds[row], bounds[row + 1]):
             position = positions[i]
+            prefetch_window(tokens, positions, i)
             extents = reach(tokens, position, len(weights), barriers)
             for side in range(2):
                 extent, step = extents[side], 2 * side - 1
@@ -123,13 +130,12 @@ def _fill_rows(
         total = 0.0
         for j in range(distinct):
             total += tally[met[j]] * damping[met[j]]
+        scale = np.float32(1 / total)
         for j in range(distinct):
             feature = met[j]
-            ratio = np.float32(tally[feature] * lift[feature] / total)
-            if ratio > 1:
-                features[used] = feature
-                values[used] = math.log(ratio)
-                counts[used] = tally[feature]
-                used += 1
+            ratio = tally[feature] * lift[feature] * scale
+            # Written either way and kept by stepping on: a branch here is a coin toss.
+            features[used], values[used], counts[used] = feature, ratio, tally[feature]
+            used += ratio > 1
             tally[feature] = 0
         row_bounds[row + 1] = used

@@ -5,8 +5,13 @@ from typing import Self
 
 import numpy as np
 
+from .meanings import Blend
+
 Mix = tuple[float, float, float]
 """Weights for topic, substitution and written form."""
+
+_TOPIC_BLEND = Blend(least_leaning=0.1, leaning=2, least_spread=0.25, mean_length=0.82)
+_SUBSTITUTION_BLEND = Blend(least_leaning=0.25, leaning=4, least_spread=0.25, mean_length=1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +46,7 @@ class DenseSettings:
     most_clusters: int = 16
     iterations: int = 6
     pooling: float = 200
-    temperature: float = 5
+    temperature: float = 7
     """Divides the concentrations: a context's words are not independent evidence."""
 
     merge_threshold: float = 0.195
@@ -49,7 +54,10 @@ class DenseSettings:
     least_sense_share: float = 0.015
     least_sense_size: int = 10
 
-    form_mix: Mix = (0.2, 0.3, 0.5)
+    topic_blend: Blend = _TOPIC_BLEND
+    substitution_blend: Blend = _SUBSTITUTION_BLEND
+    form_mix: tuple[float, float, float] = (0.2, 0.3, 0.5)
+    """Weights for being capitalised, inflected and a function word."""
     similarity_mix: Mix = (0.84, 0.14, 0.02)
     synonym_mix: Mix = (0.27, 0.46, 0.27)
     related_mix: Mix = (0.95, 0.0, 0.05)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .arrays import Floats, Ints, owners_of
-from .cooccurrence import Window, ppmi_rows
+from .arrays import Floats, Ints, owners_of, turns_within
+from .cooccurrence import Rows
 from .lexicon import Lexicon
 from .ranking import best_of_sparse_rows
 from .stream import Stream
@@ -15,11 +15,8 @@ EXAMPLES = 20
 _LABEL_WORDS = 3
 
 
-def keywords_of(
-    stream: Stream, positions: Ints, bounds: Ints, window: Window, word_ids: Ints, lexicon: Lexicon
-) -> Ints:
-    """For each group of positions, the nearby words that are both frequent and distinctive."""
-    rows, counts = ppmi_rows(stream.tokens, positions, bounds, window)
+def keywords_of(rows: Rows, counts: Floats, word_ids: Ints, lexicon: Lexicon) -> Ints:
+    """For each PPMI row, the nearby words that are both frequent and distinctive."""
     # The square root stops one sighting of a rare word from beating many of a commoner one.
     scores = rows.values * np.sqrt(counts) * lexicon.descriptive[rows.features]
     own = lexicon.families[word_ids]
@@ -29,13 +26,13 @@ def keywords_of(
 def typical_examples(stream: Stream, positions: Ints, bounds: Ints, typicality: Floats) -> Ints:
     """Each group's most typical positions, with a document's second only after every first."""
     groups = owners_of(bounds)
-    sources = groups << 40 | stream.documents_of(positions)
-    by_source = np.lexsort((-typicality, sources))
-    turns = np.empty(len(positions), np.int64)
-    turns[by_source] = np.arange(len(positions)) - np.searchsorted(
-        sources[by_source], sources[by_source]
-    )
-    order = np.lexsort((-typicality, turns, groups))
+    by_typicality = np.argsort(-typicality)
+    sources = stream.documents_of(positions) * len(bounds) + groups
+    turns = turns_within(sources[by_typicality])
+    count = len(positions)
+    order = by_typicality[
+        np.argsort((groups[by_typicality] * count + turns) * count + np.arange(count))
+    ]
     ranks = np.arange(len(positions)) - bounds[groups]
     shown = ranks < EXAMPLES
     examples = np.full((len(bounds) - 1, EXAMPLES), -1, np.int64)

@@ -12,8 +12,8 @@ _FUNCTION_WORDS = """
     who whom whose which what whatever whichever whoever when whenever where wherever why how
     about above across after against along among amongst around as at before behind below beneath
     beside besides between beyond by despite down during except for from in inside into of off on
-    onto out outside over per since than through throughout to toward towards under until up upon via
-    with within without
+    onto out outside over per since than through throughout to toward towards under until up upon
+    via with within without
     and or but nor so yet if unless because although though while whereas whether
     am is are was were be been being have has had having do does did doing
     would shall should could might must cannot s

@@ -53,22 +53,24 @@ def add_gram_product(rows: Rows, matrix: Floats, total: Floats) -> None:
 
 
 @compiled
+def add_rows(matrix: Floats, rows: Ints, weights: Floats, total: Floats) -> None:
+    """total += weights @ matrix[rows], four rows at a time so that their cache misses overlap."""
+    for j in range(0, len(rows) - 3, 4):
+        a, b, c, d = matrix[rows[j]], matrix[rows[j + 1]], matrix[rows[j + 2]], matrix[rows[j + 3]]
+        p, q, r, s = weights[j], weights[j + 1], weights[j + 2], weights[j + 3]
+        for k in range(len(total)):
+            total[k] += p * a[k] + q * b[k] + r * c[k] + s * d[k]
+    for j in range(len(rows) // 4 * 4, len(rows)):
+        a, p = matrix[rows[j]], weights[j]
+        for k in range(len(total)):
+            total[k] += p * a[k]
+
+
+@compiled
 def _add_product(bounds: Ints, features: Ints, values: Floats, matrix: Floats, out: Floats) -> None:
     for row in range(len(out)):
-        total = out[row]
-        j, end = bounds[row], bounds[row + 1]
-        # Four at a time, so that their cache misses overlap.
-        while j + 4 <= end:
-            a, b = matrix[features[j]], matrix[features[j + 1]]
-            c, d = matrix[features[j + 2]], matrix[features[j + 3]]
-            p, q, r, s = values[j], values[j + 1], values[j + 2], values[j + 3]
-            for k in range(len(total)):
-                total[k] += p * a[k] + q * b[k] + r * c[k] + s * d[k]
-            j += 4
-        for last in range(j, end):
-            a, p = matrix[features[last]], values[last]
-            for k in range(len(total)):
-                total[k] += p * a[k]
+        start, end = bounds[row], bounds[row + 1]
+        add_rows(matrix, features[start:end], values[start:end], out[row])
 
 
 @compiled

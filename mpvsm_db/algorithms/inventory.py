@@ -49,4 +49,4 @@ class Inventory:
         """Each word's count, shared between its prototypes so that nothing is lost to rounding."""
         bounds = self.word_prototype_bounds
         running = np.cumsum(self.shares * counts[owners_of(bounds)])
-        return np.diff(np.rint(running).astype(np.int64), prepend=0)
+        return np.diff(np.rint(running), prepend=0).astype(np.int64)

@@ -45,7 +45,7 @@ class Lexicon:
     def descriptive(self) -> Flags:
         """Whether each could describe a sense: function words, numbers and stray letters can't."""
         wordlike = [w[0].isalpha() and not (len(w) == 1 and w.isascii()) for w in self.words]
-        return np.array(wordlike) & ~self.functional
+        return np.where(self.functional, False, wordlike)
 
 
 def lexicon_of(words: list[str], counts: Ints) -> Lexicon:

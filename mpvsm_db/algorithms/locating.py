@@ -60,7 +60,7 @@ def _match(text: str) -> LocatedWords:
 
 @compiled
 def _distinct_stretches(codes: Ints) -> tuple[Ints, Ints, Ints, Ints]:
-    """Each stretch's number and start; then the distinct ones joined by spaces, and their starts."""
+    """Each stretch's number and start; then the distinct ones joined by spaces, and theirs."""
     most = len(codes) // 2 + 1
     stretches, starts = np.empty(most, np.int32), np.empty(most, np.int32)
     joined, joined_starts = np.empty(len(codes), np.uint32), np.zeros(most + 1, np.int32)

@@ -9,12 +9,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Floats, Ints, mean_groups, owners_of, unit_rows
+from .arrays import Flags, Floats, Ints, mean_groups, owners_of, unit_rows
 
 _RIDGE = 1e-3
-_MEAN_LENGTH = 0.82
-_LEAST_SPREAD = 0.25
+_REMAINDER_WEIGHT = 1.3
 _LEAST_DEVIATION = 0.3
+
+
+class Blend(NamedTuple):
+    """How one space mixes a word's vector, its senses' counts and its clusters' counts."""
+
+    least_leaning: float
+    """The weight of the word's vector in even its smallest sense."""
+    leaning: float
+    """Added to that in proportion to the square of the sense's share."""
+    least_spread: float
+    mean_length: float
 
 
 class Hierarchy(NamedTuple):
@@ -23,26 +33,33 @@ class Hierarchy(NamedTuple):
     sense_bounds: Ints
     prototype_bounds: Ints
 
+    @property
+    def divided(self) -> Flags:
+        """Whether each sense's word has others."""
+        return np.diff(self.sense_bounds)[owners_of(self.sense_bounds)] > 1
 
-def sense_vectors(own: Floats, words: Floats, shares: Floats, hierarchy: Hierarchy) -> Floats:
+
+def sense_vectors(
+    own: Floats, words: Floats, shares: Floats, hierarchy: Hierarchy, blend: Blend
+) -> Floats:
     """Each sense's own vector, with the part of its word's vector that no sense accounts for.
 
     Only a sense that is most of its word also leans on the whole of that vector, so a minority
     sense keeps its own neighbours. `words` has a row for each sense.
     """
-    accounted = own * np.einsum("ij,ij->i", own, words)[:, None]
+    accounted = np.zeros_like(own)
     for start, end in pairwise(hierarchy.sense_bounds.tolist()):
         if end - start > 1:
             senses = own[start:end]
             gram = senses @ senses.T + _RIDGE * np.eye(end - start, dtype=np.float32)
             accounted[start:end] = np.linalg.solve(gram, senses @ words[start]) @ senses
     shares = shares[:, None]
-    blended = own + 1.3 * shares**0.25 * (words - accounted) + (0.1 + 2 * shares**2) * words
-    undivided = np.diff(hierarchy.sense_bounds)[owners_of(hierarchy.sense_bounds), None] == 1
-    return np.where(undivided, words, unit_rows(blended))
+    leaning = blend.least_leaning + blend.leaning * shares**2
+    blended = own + _REMAINDER_WEIGHT * shares**0.25 * (words - accounted) + leaning * words
+    return np.where(hierarchy.divided[:, None], unit_rows(blended), words)
 
 
-def spread_prototypes(senses: Floats, own: Floats, hierarchy: Hierarchy) -> Floats:
+def spread_prototypes(senses: Floats, own: Floats, hierarchy: Hierarchy, blend: Blend) -> Floats:
     """Set each prototype off from its sense in the direction of its own counts.
 
     The offsets cancel within a sense, so their noise stays out of its mean. AvgSim is the product
@@ -56,8 +73,8 @@ def spread_prototypes(senses: Floats, own: Floats, hierarchy: Hierarchy) -> Floa
     offsets -= mean_groups(offsets, bounds)[owners]
 
     word_bounds = bounds[hierarchy.sense_bounds]
-    excess = np.square(mean_groups(centres, word_bounds)).sum(axis=1) / _MEAN_LENGTH**2 - 1
+    excess = np.square(mean_groups(centres, word_bounds)).sum(axis=1) / blend.mean_length**2 - 1
     deviation = np.sqrt(mean_groups(np.square(offsets), word_bounds).sum(axis=1))
     spread = np.sqrt(np.maximum(excess, 0)) / np.maximum(deviation, _LEAST_DEVIATION)
-    offsets *= np.maximum(spread, _LEAST_SPREAD)[owners_of(word_bounds), None]
+    offsets *= np.maximum(spread, blend.least_spread)[owners_of(word_bounds), None]
     return unit_rows(centres + offsets)

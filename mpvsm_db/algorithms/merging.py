@@ -35,7 +35,7 @@ def group_prototypes(
     than `smallest` joins its nearest, however far that is.
     """
     owners = _merge(similarities.astype(np.float64), sizes.astype(np.float64), threshold, smallest)
-    return (np.cumsum(owners == np.arange(len(owners))) - 1)[owners]
+    return np.unique(owners).searchsorted(owners)
 
 
 @compiled

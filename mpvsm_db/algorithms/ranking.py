@@ -47,7 +47,7 @@ def _rank_sparse(
 ) -> None:
     for row in range(len(own)):
         for j in range(bounds[row], bounds[row + 1]):
-            word = np.int64(features[j])
+            word = int(features[j])
             if values[j] > max(scores[row, -1], 0) and families[word] != own[row]:
                 _insert(word, values[j], families, best[row], scores[row])
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .arrays import Floats, Ints
+from .arrays import Floats, Ints, turns_within
 
 
 def sample_across_documents(
@@ -17,12 +17,13 @@ def sample_across_documents(
     count = len(documents)
     if count <= least:
         return np.arange(count), np.ones(count)
-    first = np.searchsorted(documents, documents)
-    sizes = np.bincount(first)[first]
+    shuffled = random.permutation(count)
     turns = np.empty(count, np.int64)  # each occurrence's place in a shuffle of its document
-    turns[np.argsort(first + random.random(count))] = np.arange(count) - first
+    turns[shuffled] = turns_within(documents[shuffled])
     limit = max(per_document, int(np.partition(turns, least - 1)[least - 1]) + 1)
     chosen = np.flatnonzero(turns < limit)
     if len(chosen) > most:
         chosen = np.sort(random.choice(chosen, most, replace=False))
-    return chosen, np.maximum(sizes[chosen] / limit, 1)
+    own = documents[chosen]
+    sizes = documents.searchsorted(own, "right") - documents.searchsorted(own)
+    return chosen, np.maximum(sizes / limit, 1)

@@ -64,7 +64,8 @@ def passages(text: str) -> Iterator[Passage]:
 def _cut_between_words(text: str, start: int, limit: int) -> int:
     for token in TOKEN.finditer(text, start, limit + 2 * MAX_WORD_LENGTH):
         if token.start() < limit < token.end():
-            # A token too long to be a word is cut so that its tail is too long as well.
-            fits = token.end() - token.start() <= 2 * MAX_WORD_LENGTH
-            return token.start() if fits else min(limit, token.end() - MAX_WORD_LENGTH - 1)
+            if token.start() > start:
+                return token.start()
+            # It fills the passage, so cut where its tail is still too long to be a word.
+            return min(limit, token.end() - MAX_WORD_LENGTH - 2)
     return limit

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Floats, Ints, unit_rows
+from .arrays import Flags, Floats, Ints, only_groups, unit_rows
 from .contexts import ContextSpace
-from .cooccurrence import ORDERED_OFFSETS, Window, ppmi_rows
+from .cooccurrence import ORDERED_OFFSETS, Rows, Window, ppmi_rows
 from .factorization import times
 
 # The rates at which a context word's weight halves (Arora et al. 2017). Next to the target,
@@ -24,9 +24,13 @@ class Space:
     basis: Floats  # features x dimensions
     centre: Floats
 
-    def embed(self, tokens: Ints, positions: Ints, bounds: Ints) -> Floats:
-        """A unit vector for each group of positions, from that group's own counts."""
-        rows, _ = ppmi_rows(tokens, positions, bounds, self.window)
+    def embed(self, tokens: Ints, positions: Ints, bounds: Ints, wanted: Flags) -> Floats:
+        """A unit vector for each wanted group of positions, from that group's own counts."""
+        kept, kept_bounds = only_groups(bounds, wanted)
+        return self.project(ppmi_rows(tokens, positions[kept], kept_bounds, self.window)[0])
+
+    def project(self, rows: Rows) -> Floats:
+        """A unit vector for each PPMI row."""
         return unit_rows(unit_rows(times(rows, self.basis)) - self.centre)
 
 

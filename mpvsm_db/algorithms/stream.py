@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .arrays import Floats, Ints
-from .compiled import compiled
+from .compiled import compiled, prefetch
 
 FLAG_BITS = 3
 STARTS_SENTENCE = 1
@@ -48,6 +48,14 @@ def index_positions(tokens: Ints, counts: Ints, bounds: Ints, positions: Ints) -
                 positions[bounds[word] + filled[word]] = position
                 filled[word] += 1
             seen[word] += 1
+
+
+@compiled
+def prefetch_window(tokens: Ints, positions: Ints, i: int) -> None:
+    """While `positions[i]` is worked on, start fetching the tokens around a later position."""
+    ahead = positions[min(i + 4, len(positions) - 1)]
+    for offset in (-20, -8, 8, 20):
+        prefetch(tokens, ahead + offset)
 
 
 @compiled

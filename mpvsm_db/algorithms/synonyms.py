@@ -48,13 +48,13 @@ class Synonyms:
 
 def pool_size(occurrences: int, vocabulary: int) -> int:
     """How many words may be suggested. Ranking costs this much for every sense."""
-    return min(vocabulary, int(np.interp(occurrences, [4e7, 4e8], [25_000, 50_000])))
+    return min(vocabulary, int(np.interp(occurrences, [4e7, 4e8], [20_000, 50_000])))
 
 
 def priors_of(counts: Ints) -> Floats:
     """A mild preference for common words: a rare one is more often close by accident."""
     rates = np.minimum(counts / counts.sum() / _COMMON_RATE, 1)
-    return (_PRIOR_SLOPE * np.log(rates)).astype(np.float32)
+    return np.asarray(_PRIOR_SLOPE * np.log(rates), np.float32)
 
 
 def find_synonyms(inventory: Inventory, scale: Floats, pool: CandidatePool) -> Synonyms:

@@ -71,9 +71,9 @@ def database() -> "Database":
 
 
 def connection_parameters(url: str) -> dict[str, str]:
-    from ..db.connection import _parse, resolve_url
+    from ..db.connection import parse_url, resolve_url
 
-    return _parse(resolve_url(url))
+    return parse_url(resolve_url(url))
 
 
 def without_secrets(url: str) -> str:

@@ -1,8 +1,7 @@
 """The Python API: thin over the functions and views of sql/."""
 
 from .database import Database, connect
-from .failures import QueryError
 from .model import Model
 from .results import Batch, Rows
 
-__all__ = ["Batch", "Database", "Model", "QueryError", "Rows", "connect"]
+__all__ = ["Batch", "Database", "Model", "Rows", "connect"]

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from .failures import QueryError
+from ..errors import QueryError
 
 _SQL_TYPES = {"n": "integer", "sense": "bigint", "guess": "boolean"}
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")

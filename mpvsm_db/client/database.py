@@ -9,11 +9,11 @@ import psycopg
 
 from ..db import versions
 from ..db.connection import open_connection, resolve_url
-from ..errors import BuildError, DatabaseError
+from ..errors import BuildError, DatabaseError, QueryError
 from ..options import TrainingOptions
 from ..progress import Progress, ignore_progress
 from .arguments import checked, storable
-from .failures import QueryError, explained_connection
+from .failures import explained_connection
 from .model import Model
 from .records import CorpusSummary, ModelSummary
 from .results import Rows

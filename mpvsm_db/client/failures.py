@@ -7,11 +7,7 @@ from typing import Any
 import psycopg
 
 from ..db.connection import open_connection
-from ..errors import DatabaseError, MpvsmError, UnknownModelError
-
-
-class QueryError(MpvsmError):
-    """A query, or one of its arguments, is wrong."""
+from ..errors import DatabaseError, MpvsmError, QueryError, UnknownModelError
 
 
 def explain(error: psycopg.Error, connection_lost: bool) -> MpvsmError:

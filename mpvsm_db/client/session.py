@@ -12,8 +12,8 @@ from psycopg.rows import tuple_row
 
 from ..db.connection import open_connection, url_of
 from ..db.migrations import ensure_installed
-from ..errors import DatabaseError, MpvsmError
-from .failures import QueryError, explain
+from ..errors import DatabaseError, MpvsmError, QueryError
+from .failures import explain
 from .results import Rows
 from .vectors import FIND_VECTOR_TYPES, VECTOR_LOADERS
 

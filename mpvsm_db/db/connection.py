@@ -40,7 +40,7 @@ def resolve_url(url: str | None) -> str:
 
 def open_connection(url: str) -> psycopg.Connection[Any]:
     """Connect in autocommit mode, or raise a DatabaseError that shows no password."""
-    parameters = _parse(_without_driver(url))
+    parameters = parse_url(_without_driver(url))
     parameters["client_encoding"] = "UTF8"
     parameters.setdefault("fallback_application_name", "mpvsm")
     parameters.setdefault(
@@ -78,7 +78,7 @@ def _without_driver(url: str) -> str:
     return _SQLALCHEMY_SCHEME.sub("postgresql://", url.strip())
 
 
-def _parse(url: str) -> dict[str, str]:
+def parse_url(url: str) -> dict[str, str]:
     malformed = DatabaseError(
         "The database URL is malformed.",
         "Write it as postgresql://USER:PASSWORD@HOST:PORT/DATABASE, and percent-encode "

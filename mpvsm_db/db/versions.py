@@ -149,7 +149,8 @@ def set_default_model(connection: Connection, name: str) -> None:
         _require_model(connection, name)
         connection.execute("UPDATE mpvsm_store.model_names SET is_default = false")
         connection.execute(
-            "UPDATE mpvsm_store.model_names SET is_default = true, gives_way = false WHERE name = %s",
+            "UPDATE mpvsm_store.model_names SET is_default = true, gives_way = false"
+            " WHERE name = %s",
             [name],
         )
 
@@ -205,7 +206,7 @@ def drop_corpus(connection: Connection, name: str) -> None:
 
 
 def sweep(connection: Connection) -> None:
-    """Drop the versions that no name, model or running build needs. Busy ones wait for next time."""
+    """Drop the versions that no name, model or running build needs. Busy ones wait their turn."""
     for kind, unused in _UNUSED.items():
         for (version_id,) in connection.execute(unused).fetchall():
             lock = [kind.lock_space, version_id]

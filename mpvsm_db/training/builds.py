@@ -57,7 +57,7 @@ def build(
     progress: Progress = ignore_progress,
     gives_way: bool = False,
 ) -> LoadReport:
-    """Load and train under one name. A model that `gives_way` is the default only until the next."""
+    """Load and train under one name. A model that `gives_way` is the default until the next."""
     with open_site(url, workers) as site:
         connection = site.connection
         corpus_id = versions.begin_corpus(connection, name)

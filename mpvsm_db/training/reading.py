@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -73,9 +74,12 @@ def read_corpus(site: Site, corpus_id: int, min_count: int, progress: Progress) 
     places = workspace.scratch_array("places", batch_bounds[-1], np.int32)
     document_starts = []
     read = partial(_read_batch, site.url, corpus_id, shared_lexicon)
-    for i, (batch_tokens, batch_places) in enumerate(site.workers.map(read, batches.tolist())):
+    spans = pairwise([*batches.tolist(), int(batches[-1]) + 1])
+    carried = stream.STARTS_SENTENCE | stream.STARTS_DOCUMENT
+    for i, (batch_tokens, batch_places, left_over) in enumerate(site.workers.map(read, spans)):
         own = slice(batch_bounds[i], batch_bounds[i + 1])
-        tokens[own], places[own] = batch_tokens, batch_places
+        batch_tokens[0] |= carried
+        tokens[own], places[own], carried = batch_tokens, batch_places, left_over
         document_starts.append(own.start + np.flatnonzero(batch_tokens & stream.STARTS_DOCUMENT))
         progress(step, (i + 1) / len(batches))
 
@@ -112,10 +116,13 @@ def _count_words(
 
 
 def _read_batch(
-    url: str, corpus_id: int, lexicon: Shared[Lexicon], batch: int
-) -> tuple[Ints, Ints]:
-    """A batch's tokens and places, in reading order."""
-    start = addresses.address(batch, 0)
+    url: str, corpus_id: int, lexicon: Shared[Lexicon], span: tuple[int, int]
+) -> tuple[Ints, Ints, int]:
+    """A batch's tokens and places in reading order, and the flags owed to the token after them.
+
+    `span` is the batch and the next one that has any words.
+    """
+    batch, start, end = span[0], addresses.address(span[0], 0), addresses.address(span[1], 0)
     with open_connection(url) as connection:
         cursor = connection.cursor(binary=True)
         [(words, sizes, packed)] = cursor.execute(
@@ -132,17 +139,16 @@ def _read_batch(
                 " FROM {}, unnest(sentence_starts) sentence"
                 " WHERE address >= %(start)s AND address < %(end)s"
             ).format(partition("passages", corpus_id)),
-            {"start": start, "end": addresses.address(batch + 1, 0)},
+            {"start": start, "end": end},
         ).fetchall()
 
     ids = lexicon.kept().ids
     word_ids = np.repeat([ids.get(word, len(ids)) for word in words], sizes)
     ordered = np.sort(decode_int_arrays(packed, np.array(sizes)).astype(np.int64) << 32 | word_ids)
     places = (ordered >> 32).astype(np.int32)
-    tokens = ordered.astype(np.int32) << stream.FLAG_BITS
-    tokens[addresses.are_capitalized(places)] |= stream.CAPITALIZED
+    tokens = np.append(ordered, 0).astype(np.int32) << stream.FLAG_BITS
+    tokens[:-1][addresses.are_capitalized(places)] |= stream.CAPITALIZED
     offsets = addresses.offsets_of(places)
     for starts, flag in ((sentences, stream.STARTS_SENTENCE), (documents, stream.STARTS_DOCUMENT)):
-        first_tokens = np.searchsorted(offsets, starts or [])
-        tokens[first_tokens[first_tokens < len(tokens)]] |= flag
-    return tokens, places
+        tokens[np.searchsorted(offsets, starts or [])] |= flag
+    return tokens[:-1], places, int(tokens[-1])

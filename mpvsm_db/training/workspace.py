@@ -50,7 +50,7 @@ class Workspace:
         structure = pickle.dumps(value, protocol=5, buffer_callback=buffers.append)
         spans = []
         with (self.folder / name).open("xb") as file:
-            for piece in (structure, *(buffer.raw() for buffer in buffers)):
+            for piece in (memoryview(structure), *(buffer.raw() for buffer in buffers)):
                 file.write(bytes(-file.tell() % _ALIGNMENT))
                 spans.append((file.tell(), file.tell() + len(piece)))
                 file.write(piece)
