@@ -20,7 +20,7 @@ BEGIN
                     PARTITION BY s.family ORDER BY s.word_id >= pool, s.score DESC) > 1 AS spare
                 FROM (
                     SELECT w.word, w.word_id, w.family,
-                           mpvsm_store.dot(w.vector, query) + w.prior AS score
+                           mpvsm_store.dot(coalesce(w.as_synonym, w.vector), query) + w.prior AS score
                     FROM mpvsm_store.words w
                     WHERE w.model_id = id AND w.family <> own_family
                       AND w.word_id < CASE attempt WHEN 1 THEN pool ELSE 2147483647 END
@@ -118,7 +118,8 @@ BEGIN
         FROM mpvsm_store.senses_of(id, key) s)
     SELECT r.place::integer, r.word, mpvsm_store.score(r.score),
            coalesce(chosen, (SELECT own.sense_id FROM own, mpvsm_store.word_of(id, r.word) w
-                             ORDER BY mpvsm_store.dot(own.vector, w.vector) DESC, 1 LIMIT 1)),
+                             ORDER BY mpvsm_store.dot(own.vector, coalesce(w.as_synonym, w.vector))
+                                      DESC, 1 LIMIT 1)),
            false
     FROM unnest(words, scores) WITH ORDINALITY AS r (word, score, place);
 END $$;

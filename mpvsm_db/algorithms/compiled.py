@@ -12,7 +12,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def compiled(function: Function) -> Function:
     """Compile on first use and keep the result on disk. Sums may be reordered, to vectorise."""
-    compiler = numba.njit(cache=True, fastmath={"reassoc", "contract", "arcp", "nsz"}, error_model="numpy")
+    compiler = numba.njit(
+        cache=True, fastmath={"reassoc", "contract", "arcp", "nsz"}, error_model="numpy"
+    )
     return cast("Function", compiler(function))
 
 

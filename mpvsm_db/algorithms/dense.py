@@ -83,7 +83,9 @@ def induce_senses(
         )
     ]
     parts.append(_written_forms(np.column_stack(traits), settings)[owners_of(prototype_bounds)])
-    vectors = unit_rows(np.hstack(parts) * np.sqrt(spaces.by_dimension(settings.similarity_mix)))
+    mix = np.sqrt(spaces.by_dimension(settings.similarity_mix))
+    # Part by part, or a word with distant senses would be ranked mostly by its written form.
+    means = [unit_rows(sum_groups(part, clusters.word_bounds)) for part in parts]
 
     sums = clusters.context_sums()
     typicality = clusters.context_fits(sum_groups(sums, prototype_bounds), bounds)
@@ -93,7 +95,8 @@ def induce_senses(
         prototype_bounds,
         keywords_of(rows, counts, word_ids, lexicon),
         typical_examples(stream, positions, bounds, typicality),
-        vectors.astype(np.float16),
+        unit_rows(np.hstack(parts) * mix).astype(np.float16),
+        (np.hstack(means) * mix).astype(np.float16),
         # SQL adds a context's parts at unit length each, so their lengths are applied here.
         (unit_rows(sums) * spaces.contexts.part_lengths).astype(np.float16),
         clusters.concentrations / settings.temperature,

@@ -59,7 +59,7 @@ class DenseSettings:
     form_mix: tuple[float, float, float] = (0.2, 0.3, 0.5)
     """Weights for being capitalised, inflected and a function word."""
     similarity_mix: Mix = (0.84, 0.14, 0.02)
-    synonym_mix: Mix = (0.27, 0.46, 0.27)
+    synonym_mix: Mix = (0.3, 0.45, 0.25)
     related_mix: Mix = (0.95, 0.0, 0.05)
 
     @classmethod

@@ -22,6 +22,8 @@ class Inventory:
 
     vectors: Floats
     """Each prototype's meaning, which similarities compare: unit rows."""
+    as_synonyms: Floats
+    """Each word's vector when it is ranked as another's near-synonym."""
     centroids: Floats
     """What a context is matched against: its inner product with one is their cosine."""
     concentrations: Floats

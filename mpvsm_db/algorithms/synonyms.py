@@ -5,11 +5,11 @@ stored, SQL ranks them for any context by mixing those scores.
 """
 
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
-from .arrays import Floats, Ints, bounds_of
+from .arrays import Floats, Ints, bounds_of, mean_groups, owners_of, turns_within, unpad
+from .compiled import compiled
 from .inventory import Inventory
 from .ranking import nearest_words
 
@@ -48,7 +48,8 @@ class Synonyms:
 
 def pool_size(occurrences: int, vocabulary: int) -> int:
     """How many words may be suggested. Ranking costs this much for every sense."""
-    return min(vocabulary, int(np.interp(occurrences, [4e7, 4e8], [20_000, 50_000])))
+    size = np.interp(np.log10(occurrences), [6, 7.5, 7.7, 8.6], [10_000, 20_000, 20_000, 50_000])
+    return min(vocabulary, int(size))
 
 
 def priors_of(counts: Ints) -> Floats:
@@ -60,57 +61,75 @@ def priors_of(counts: Ints) -> Floats:
 def find_synonyms(inventory: Inventory, scale: Floats, pool: CandidatePool) -> Synonyms:
     """Rank the pool for each word and each sense, and score what they find for each prototype."""
     word_bounds, sense_bounds = inventory.word_prototype_bounds, inventory.sense_bounds
-    word_queries = inventory.mean_vectors(word_bounds) * scale
-    sense_queries = inventory.mean_vectors(inventory.prototype_bounds) * scale
     families = pool.families[inventory.words.start : inventory.words.stop]
+    sense_words = owners_of(sense_bounds)
+    divided = np.diff(sense_bounds)[sense_words] > 1
+    queries = np.vstack(
+        [
+            inventory.mean_vectors(word_bounds),
+            inventory.mean_vectors(inventory.prototype_bounds)[divided],
+        ]
+    )
+    query_words = np.append(np.arange(len(families)), sense_words[divided])
+    several = np.diff(word_bounds) > 1
+    depth = _DEPTH if several.any() else STORED_SYNONYMS
+    found = nearest_words(
+        queries * scale, families[query_words], pool.vectors, pool.priors, pool.families, depth
+    )
+    found[: len(families)][~several, STORED_SYNONYMS:] = -1
+    candidates, bounds = _unite(found, query_words, pool.families)
 
-    def nearest(queries: Floats, own: Ints) -> Ints:
-        return nearest_words(queries, own, pool.vectors, pool.priors, pool.families, _DEPTH)
+    # Scores are linear, so a sense's or a word's is the mean of its prototypes'.
+    scores = np.zeros((word_bounds[-1], np.diff(bounds).max()), np.float32)
+    prototypes = inventory.vectors * scale
+    _score(prototypes, word_bounds, candidates, bounds, pool.vectors, pool.priors, scores)
+    listed = np.arange(scores.shape[1]) < np.diff(bounds)[:, None]
+    stored = listed[:, :STORED_SYNONYMS]
+    by_word = mean_groups(scores, word_bounds)[:, :STORED_SYNONYMS]
+    by_sense = np.where(
+        listed[sense_words], mean_groups(scores, inventory.prototype_bounds), -np.inf
+    )
 
-    of_words = nearest(word_queries, families)
-    sense_counts = np.diff(sense_bounds)
-    of_senses = np.repeat(of_words, sense_counts, axis=0)
-    divided = np.repeat(sense_counts > 1, sense_counts)
-    of_senses[divided] = nearest(sense_queries[divided], np.repeat(families, sense_counts)[divided])
-
-    candidates, word_scores, closest, prototype_scores = [], [], [], []
-    sense_synonyms, sense_scores = [], []
-    for i, (first, last) in enumerate(pairwise(sense_bounds.tolist())):
-        prototypes = inventory.vectors[word_bounds[i] : word_bounds[i + 1]]
-        if len(prototypes) == 1:
-            ids = of_words[i, :STORED_SYNONYMS]
-            ids = ids[ids >= 0]
-        else:
-            ids = _first_of_each_family(
-                np.append(of_words[i], of_senses[first:last]), pool.families
-            )
-        vectors, priors = pool.vectors[ids], pool.priors[ids]
-        by_sense = sense_queries[first:last] @ vectors.T + priors
-        candidates.append(ids)
-        word_scores.append(vectors[:STORED_SYNONYMS] @ word_queries[i] + priors[:STORED_SYNONYMS])
-        closest.append(first + by_sense[:, :STORED_SYNONYMS].argmax(axis=0))
-        if len(prototypes) == 1:
-            prototype_scores.append(priors[:0])
-        else:
-            prototype_scores.extend((prototypes * scale) @ vectors.T + priors)
-        for scores in by_sense:
-            best = np.argsort(-scores, kind="stable")[:SENSE_SYNONYMS]
-            sense_synonyms.append(ids[best])
-            sense_scores.append(scores[best])
+    heads = by_sense[:, :STORED_SYNONYMS]
+    is_closest = heads == np.maximum.reduceat(heads, sense_bounds[:-1])[sense_words]
+    senses = np.where(is_closest, np.arange(len(heads))[:, None], len(heads))
+    best = np.argsort(-by_sense, axis=1, kind="stable")[:, :SENSE_SYNONYMS]
+    shown = listed[sense_words, :SENSE_SYNONYMS]
+    of_prototypes = (listed & several[:, None])[owners_of(word_bounds)]
     return Synonyms(
-        (np.concatenate(candidates), _bounds(candidates)),
-        (np.concatenate(word_scores), _bounds(word_scores)),
-        np.concatenate(closest),
-        (np.concatenate(prototype_scores), _bounds(prototype_scores)),
-        (np.concatenate(sense_synonyms), _bounds(sense_synonyms)),
-        np.concatenate(sense_scores),
+        (candidates, bounds),
+        (by_word[stored], bounds_of(stored.sum(axis=1))),
+        np.minimum.reduceat(senses, sense_bounds[:-1])[stored],
+        (scores[of_prototypes], bounds_of(of_prototypes.sum(axis=1))),
+        (candidates[(bounds[sense_words, None] + best)[shown]], bounds_of(shown.sum(axis=1))),
+        np.take_along_axis(by_sense, best, axis=1)[shown],
     )
 
 
-def _first_of_each_family(ids: Ints, families: Ints) -> Ints:
-    ids = ids[ids >= 0]
-    return ids[np.sort(np.unique(families[ids], return_index=True)[1])]
+def _unite(found: Ints, words: Ints, families: Ints) -> tuple[Ints, Ints]:
+    """Each word's lists end to end, keeping only the first form of each candidate."""
+    order = np.argsort(words, kind="stable")
+    ids, bounds = unpad(found[order])
+    owners = words[order][owners_of(bounds)]
+    first = turns_within(owners * len(families) + families[ids]) == 0
+    return ids[first], bounds_of(np.bincount(owners[first], minlength=words.max() + 1))
 
 
-def _bounds(lists: list[Ints] | list[Floats]) -> Ints:
-    return bounds_of(np.array([len(values) for values in lists]))
+@compiled
+def _score(
+    prototypes: Floats,
+    word_bounds: Ints,
+    candidates: Ints,
+    bounds: Ints,
+    vectors: Floats,
+    priors: Floats,
+    scores: Floats,
+) -> None:
+    for word in range(len(bounds) - 1):
+        for column, candidate in enumerate(candidates[bounds[word] : bounds[word + 1]]):
+            vector = vectors[candidate]
+            for row in range(word_bounds[word], word_bounds[word + 1]):
+                score = priors[candidate]
+                for k in range(len(vector)):
+                    score += prototypes[row, k] * vector[k]
+                scores[row, column] = score

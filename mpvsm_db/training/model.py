@@ -17,7 +17,7 @@ from .indexing import index_version
 from .method import Inducer, Method
 from .reading import ReadCorpus, min_count_for, read_corpus
 from .site import Site
-from .storing import Block, Destination, store_block, word_vectors
+from .storing import Block, Destination, store_block
 from .workspace import Shared, Workspace
 
 _METHODS: dict[str, Method] = {"dense": prepare_dense}
@@ -106,7 +106,7 @@ def _candidate_pool(
     lexicon = corpus.lexicon.load()
     size = pool_size(occurrences, len(lexicon.words))
     loaded = (shared.load() for shared in inventories)
-    vectors = [word_vectors(inventory) for inventory in loaded if inventory.words.start < size]
+    vectors = [inventory.as_synonyms for inventory in loaded if inventory.words.start < size]
     stacked = np.vstack(vectors, dtype=np.float32)[:size]
     return CandidatePool(stacked, priors_of(lexicon.counts), lexicon.families)
 

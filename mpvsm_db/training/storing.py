@@ -47,11 +47,6 @@ class Destination:
     synonym_scale: Floats
 
 
-def word_vectors(inventory: Inventory) -> Floats:
-    """Each word's one vector, as it is stored."""
-    return unit_rows(inventory.mean_vectors(inventory.word_prototype_bounds)).astype(np.float16)
-
-
 def store_block(destination: Destination, block: Block) -> None:
     """Rank a block's near-synonyms and write all of its rows."""
     with open_connection(destination.url) as connection, connection.transaction():
@@ -90,6 +85,8 @@ class _BlockWriter:
     def _write_words(self, priors: Floats) -> None:
         inventory, lexicon = self._inventory, self._lexicon
         means = inventory.mean_vectors(inventory.word_prototype_bounds)
+        sizes = np.diff(inventory.word_prototype_bounds).tolist()
+        as_synonyms = zip(encode_halfvecs(inventory.as_synonyms), sizes, strict=True)
         families = lexicon.families[self._own].tolist()
         self._copy(
             "words",
@@ -101,7 +98,8 @@ class _BlockWriter:
             senses=("int4", np.diff(inventory.sense_bounds)),
             prior=("float4", priors),
             ambiguity=("float4", inventory.ambiguities()),
-            vector=(ENCODED, encode_halfvecs(word_vectors(inventory))),
+            vector=(ENCODED, encode_halfvecs(unit_rows(means))),
+            as_synonym=(ENCODED, [vector if size > 1 else None for vector, size in as_synonyms]),
             mean_length=("float4", np.linalg.norm(means, axis=1)),
         )
 

@@ -130,6 +130,7 @@ CREATE TABLE mpvsm_store.words (
     word text COLLATE "C" NOT NULL,
     forms text[] COLLATE "C" NOT NULL,
     vector halfvec NOT NULL,
+    as_synonym halfvec,
     PRIMARY KEY (word, model_id)
 ) PARTITION BY LIST (model_id);
 CREATE INDEX ON mpvsm_store.words (word_id);
@@ -193,6 +194,8 @@ COMMENT ON COLUMN mpvsm_store.words.word_id IS 'The rank by frequency, from 0.';
 COMMENT ON COLUMN mpvsm_store.words.family IS 'The word_id of its commonest inflection.';
 COMMENT ON COLUMN mpvsm_store.words.prior IS 'Added to its score as a near-synonym.';
 COMMENT ON COLUMN mpvsm_store.words.vector IS 'The direction of the mean of its prototypes.';
+COMMENT ON COLUMN mpvsm_store.words.as_synonym
+    IS 'What it is ranked by as a near-synonym, where that differs from vector.';
 COMMENT ON COLUMN mpvsm_store.senses.features IS 'The word_ids of its context words, best first.';
 COMMENT ON COLUMN mpvsm_store.senses.examples IS 'Locations in the corpus, most typical first.';
 COMMENT ON COLUMN mpvsm_store.prototypes.candidate_scores
