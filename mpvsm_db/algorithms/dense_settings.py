@@ -28,9 +28,9 @@ class DenseSettings:
     substitution_dimensions: int
     context_dimensions: int
     singular_value_power: float
+    topic_width: int
     adjacent_dimensions: int = 48
     topic_words: int = 30_000
-    topic_width: int = 20
     substitution_words: int = 5_000
     fitted_words: int = 20_000
     """The spaces are fitted to the commonest this many words, and the rest projected."""
@@ -72,15 +72,15 @@ class DenseSettings:
         clusters: int | None,
         random_clusters: bool,
     ) -> Self:
-        """Less text supports fewer dimensions.
+        """Less text supports fewer dimensions, and a narrower window.
 
         In a wide vocabulary the strongest directions say more about genre than meaning, so all are
         nearly levelled. In a narrow one the weaker directions are noise, and must stay weak.
         """
-        sizes, supported = [2, 4, 5.6, 7.2, 7.7, 8.6], [8, 32, 128, 256, 256, 320]
+        sizes, supported = [2, 4, 5.6, 7.2, 7.7, 8.6], [8, 32, 96, 256, 256, 320]
         dimensions = min(np.interp(np.log10(occurrences), sizes, supported), 8 + vocabulary / 20)
         topic = 8 * round(dimensions / 8)
-        power = float(np.interp(np.log10(vocabulary), [2.5, 3.5, 4.5], [0.9, 0.5, 0.2]))
+        power = float(np.interp(np.log10(vocabulary), [2.5, 4.1, 4.8], [0.9, 0.5, 0.2]))
         return cls(
             seed,
             clusters,
@@ -89,6 +89,7 @@ class DenseSettings:
             substitution_dimensions=8 * round(topic * 5 / 64),
             context_dimensions=min(topic, 128),
             singular_value_power=round(power, 2),
+            topic_width=round(np.interp(np.log10(occurrences), [6, 7.3], [10, 20])),
         )
 
     def cluster_count(self, occurrences: int) -> int:
