@@ -10,7 +10,7 @@ from .compiled import compiled
 from .contexts import ContextSpace, context_vectors
 from .dense_settings import DenseSettings
 from .lexicon import Lexicon
-from .movmf import fit_movmf
+from .mixtures import fit_mixture
 from .sampling import sample_across_documents
 from .stream import Stream
 
@@ -106,8 +106,13 @@ def _fit(
     A cluster's own concentration helps to fit it, but new contexts are looser than those it was
     fitted to, and would drain into the broadest cluster.
     """
-    mixture = fit_movmf(
-        points, count, random, iterations=settings.iterations, pooling=settings.pooling
+    mixture = fit_mixture(
+        points,
+        count,
+        random,
+        algorithm="movmf",
+        iterations=settings.iterations,
+        pooling=settings.pooling,
     )
     labels = random.permutation(mixture.labels) if settings.random_clusters else mixture.labels
     return labels, float(mixture.concentrations @ mixture.weights)

@@ -9,12 +9,15 @@ from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+OPTIONS: Any = {
+    "fastmath": {"reassoc", "contract", "arcp", "nsz"},
+    "error_model": "numpy",
+}
+
 
 def compiled(function: Function) -> Function:
     """Compile on first use and keep the result on disk. Sums may be reordered, to vectorise."""
-    compiler = numba.njit(
-        cache=True, fastmath={"reassoc", "contract", "arcp", "nsz"}, error_model="numpy"
-    )
+    compiler = numba.njit(cache=True, **OPTIONS)
     return cast("Function", compiler(function))
 
 

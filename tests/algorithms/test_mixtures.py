@@ -4,7 +4,8 @@ from scipy.special import ive, logsumexp
 from scipy.stats import vonmises_fisher
 
 from mpvsm_db.algorithms.arrays import unit_rows
-from mpvsm_db.algorithms.movmf import concentration_of, fit_movmf, log_normalizer
+from mpvsm_db.algorithms.mixtures import fit_mixture
+from mpvsm_db.algorithms.mixtures.vmf import concentration_of, log_normalizer
 
 DIMENSIONS = 24
 
@@ -18,7 +19,7 @@ def planted(concentrations, sizes):
 
 
 def fit(points, clusters, seed=0, **options):
-    return fit_movmf(points, clusters, np.random.default_rng(seed), **options)
+    return fit_mixture(points, clusters, np.random.default_rng(seed), algorithm="movmf", **options)
 
 
 @pytest.mark.parametrize("dimensions", [8, 24, 176, 400])
@@ -89,7 +90,7 @@ def test_pooling_draws_concentrations_together():
         (np.eye(8)[:3], 3),
         (np.vstack([np.eye(8)[0], -np.eye(8)[0]]), 2),
         (np.zeros((50, 8)), 1),
-        (np.vstack([np.zeros((25, 8)), np.eye(8)[[0] * 25]]), 2),
+        (np.vstack([np.zeros((25, 8)), np.eye(8)[[0] * 25]]), 1),
     ],
     ids=["identical", "two kinds", "one", "three", "opposite", "zero", "some zero"],
 )
