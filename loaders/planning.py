@@ -10,6 +10,7 @@ from mpvsm_db.errors import SourceError
 
 from .discovery import Folder, discover
 from .formats import Format, Options
+from .gigaword import GIGAWORD
 from .records import Part
 from .refusals import MULTISTREAM_INDEX, Refusal, refusal_of
 from .sources import Source
@@ -19,6 +20,7 @@ from .wikipedia.dump import MEDIAWIKI_DUMP
 # The first to recognise a source reads it. Plain text takes all that it doesn't refuse.
 FORMATS = (
     MEDIAWIKI_DUMP,
+    GIGAWORD,
     PLAIN_TEXT,
 )
 _EXAMPLES_SHOWN = 5

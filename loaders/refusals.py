@@ -41,7 +41,7 @@ _BY_SUFFIX = {
     ".ndjson": _JSON_LINES,
     ".json": Refusal("JSON", _SAVE_AS_TEXT),
     ".sql": _SQL,
-    ".sgml": Refusal("SGML", _SAVE_AS_TEXT),
+    ".sgml": Refusal("SGML, but not Gigaword's", _SAVE_AS_TEXT),
     ".html": _HTML,
     ".htm": _HTML,
     **dict.fromkeys((".xlsx", ".xls", ".ods"), _SPREADSHEET),

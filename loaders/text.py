@@ -41,9 +41,11 @@ class Lines:
     data: bytes
     share: float
 
+    def text(self) -> str:
+        return _decode(self.data, self.label, self.first_number)
+
     def read(self) -> Iterator[Document]:
-        lines = _decode(self.data, self.label, self.first_number).split("\n")
-        for number, line in enumerate(lines, self.first_number):
+        for number, line in enumerate(self.text().split("\n"), self.first_number):
             if line and not line.isspace():
                 yield Document(f"{self.id}:{number}", None, line)
 
@@ -133,11 +135,16 @@ def _check_size(source: Source, size: int) -> None:
 def _check(source: Source, head: bytes, options: Options) -> None:
     if not options.lines:
         _check_size(source, source.size)
+    check_utf8(source, head)
+
+
+def check_utf8(source: Source, head: bytes) -> None:
+    """Refuse a source whose first bytes are in another encoding."""
     _decode(_with_unix_line_ends(head), source.label, final=False)
 
 
 def _plan(sources: Iterable[Source], options: Options) -> Iterator[Part]:
-    pieces = _line_blocks if options.lines else _whole_file
+    pieces = line_blocks if options.lines else _whole_file
     parts: list[Part] = []
     total = 0
     for source in sources:
@@ -160,7 +167,8 @@ def _whole_file(source: Source, options: Options) -> Iterator[tuple[Part, int]]:
         yield file, source.size * (_COMPRESSION_RATIO if source.compression else 1)
 
 
-def _line_blocks(source: Source, options: Options) -> Iterator[tuple[Part, int]]:
+def line_blocks(source: Source, options: Options) -> Iterator[tuple[Lines, int]]:
+    """Stream a source in blocks of whole lines, each with its size."""
     number, position, pending = 1, 0, b""
     with source.open() as (stream, tell):
         for chunk in iter(partial(stream.read, PART_BYTES), b""):
