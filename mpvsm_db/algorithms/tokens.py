@@ -6,6 +6,7 @@ between versions and locales of each.
 
 import re
 import unicodedata
+from itertools import islice
 
 MAX_WORD_LENGTH = 64
 
@@ -62,3 +63,9 @@ def character_folds() -> dict[str, str]:
 def tokenize(text: str) -> list[str]:
     """The folded words of a text, in order."""
     return [fold(token) for token in TOKEN.findall(text) if len(token) <= MAX_WORD_LENGTH]
+
+
+def has_words(text: str, least: int) -> bool:
+    """Whether `tokenize` would give `least` words or more, without reading past them."""
+    words = (match for match in TOKEN.finditer(text) if len(match[0]) <= MAX_WORD_LENGTH)
+    return least <= len(text) and len(list(islice(words, least))) == least

@@ -21,6 +21,13 @@ _DEFAULTS = TrainingOptions()
 
 _sources = click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 _lines = click.option("--lines", is_flag=True, help="Read each line of a text file as a document.")
+_min_words = click.option(
+    "--min-words",
+    type=click.IntRange(min=0),
+    metavar="N",
+    default=0,
+    help="Leave out documents of fewer words. Reisinger and Mooney used 100.",
+)
 _workers = click.option(
     "--workers",
     type=click.IntRange(min=1),
@@ -80,12 +87,14 @@ def _training_options(command: Callback) -> Callback:
 @_sources
 @click.option("--name", metavar="NAME", required=True, help="The corpus's and the model's name.")
 @_lines
+@_min_words
 @_training_options
 @_workers
 def build(sources: tuple[str, ...], name: str, **options: Any) -> None:
     """Load a corpus and train a model of it.
 
-    A SOURCE is a MediaWiki XML dump, a text file, a folder, or - for standard input.
+    A SOURCE is a MediaWiki XML dump, a Gigaword file, a text file, a folder, or - for standard
+    input.
 
     \b
     Example:
@@ -105,6 +114,7 @@ def build(sources: tuple[str, ...], name: str, **options: Any) -> None:
 @_sources
 @click.option("--corpus", metavar="NAME", required=True, help="The corpus's name.")
 @_lines
+@_min_words
 @_workers
 def load(sources: tuple[str, ...], corpus: str, **options: Any) -> None:
     """Load a corpus: the first half of build.
@@ -157,6 +167,8 @@ def _report_corpus(name: str, report: "LoadReport") -> None:
         f"Loaded corpus {name!r}: {counted(report.documents, 'document')}, "
         f"{counted(report.occurrences, 'word')}."
     )
+    if report.too_short:
+        note(f"Left out {counted(report.too_short, 'document')} shorter than --min-words.")
     if report.control_characters:
         note(f"Replaced {counted(report.control_characters, 'control character')} by spaces.")
 

@@ -102,6 +102,7 @@ class Database:
         name: str,
         text: str | None = None,
         lines: bool = False,
+        min_words: int = 0,
         workers: int | None = None,
         progress: Progress | None = None,
         gives_way: bool = False,
@@ -123,6 +124,7 @@ class Database:
             parts,
             _name(name),
             training,
+            min_words=min_words,
             workers=workers,
             progress=progress or ignore_progress,
             gives_way=gives_way,
@@ -135,6 +137,7 @@ class Database:
         corpus: str,
         text: str | None = None,
         lines: bool = False,
+        min_words: int = 0,
         workers: int | None = None,
         progress: Progress | None = None,
     ) -> "LoadReport":
@@ -148,6 +151,7 @@ class Database:
             self._session.url,
             parts,
             _name(corpus),
+            min_words=min_words,
             workers=workers,
             progress=progress or ignore_progress,
         )

@@ -19,13 +19,14 @@ def load(
     parts: Iterable[Part],
     name: str,
     *,
+    min_words: int = 0,
     workers: int | None = None,
     progress: Progress = ignore_progress,
 ) -> LoadReport:
     """Load parts as the corpus `name`. Models of its earlier version keep their own text."""
     with open_site(url, workers) as site:
         corpus_id = versions.begin_corpus(site.connection, name)
-        report = fill_corpus(site, corpus_id, parts, progress)
+        report = fill_corpus(site, corpus_id, parts, min_words, progress)
         versions.publish_corpus(site.connection, corpus_id)
     return report
 
@@ -56,12 +57,15 @@ def build(
     workers: int | None = None,
     progress: Progress = ignore_progress,
     gives_way: bool = False,
+    min_words: int = 0,
 ) -> LoadReport:
     """Load and train under one name. A model that `gives_way` is the default until the next."""
     with open_site(url, workers) as site:
         connection = site.connection
         corpus_id = versions.begin_corpus(connection, name)
-        report = fill_corpus(site, corpus_id, parts, portion(progress, 0, _LOADING_SHARE))
+        report = fill_corpus(
+            site, corpus_id, parts, min_words, portion(progress, 0, _LOADING_SHARE)
+        )
         model_id = versions.begin_model(connection, name, corpus_id, options.method)
         fill_model(site, corpus_id, model_id, options, portion(progress, _LOADING_SHARE, 1))
         with versions.catalog_change(connection):

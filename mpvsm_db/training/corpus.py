@@ -13,6 +13,7 @@ from mpvsm_db.loaders import Part
 
 from ..db.partitions import CORPUS, partition
 from ..errors import SourceError
+from ..options import require_at_least
 from ..progress import Progress, portion
 from .indexing import index_version
 from .loading import load_part
@@ -46,28 +47,41 @@ class LoadReport:
     occurrences: int
     control_characters: int
     """How many were replaced by spaces."""
+    too_short: int
+    """How many documents were left out for having fewer than `min_words` words."""
 
 
 def fill_corpus(
-    site: Site, corpus_id: int, parts: Iterable[Part], progress: Progress
+    site: Site, corpus_id: int, parts: Iterable[Part], min_words: int, progress: Progress
 ) -> LoadReport:
     """Fill a begun corpus version, leaving it ready to publish."""
+    require_at_least("min_words", min_words, 0)
     connection = site.connection
     tally: Counter[str] = Counter()
     done = 0.0
     progress("Loading text", done)
     for share, counted in site.workers.map(
-        partial(load_part, site.url, corpus_id), enumerate(parts)
+        partial(load_part, site.url, corpus_id, min_words), enumerate(parts)
     ):
         tally += counted
         done += share
         progress("Loading text", _READING_SHARE * min(done, 1))
-    report = LoadReport(tally["documents"], tally["occurrences"], tally["control_characters"])
+    report = LoadReport(
+        tally["documents"], tally["occurrences"], tally["control_characters"], tally["too_short"]
+    )
+    if report.too_short and not report.documents:
+        raise SourceError(
+            f"Every document has fewer than {min_words:,} words.",
+            "Lower --min-words, or leave it out.",
+        )
 
     pages = partition("wiki_pages", corpus_id)
     has_pages = connection.execute(sql.SQL("SELECT FROM {} LIMIT 1").format(pages)).rowcount
     if not report.occurrences and not has_pages:
-        raise SourceError("The sources hold no words.", "Give text files or MediaWiki XML dumps.")
+        raise SourceError(
+            "The sources hold no words.",
+            "Give text files, MediaWiki XML dumps, or Gigaword files with stories.",
+        )
     _refuse_repeated_ids(connection, corpus_id)
     index_version(site, CORPUS, corpus_id, portion(progress, _READING_SHARE, 1))
     connection.execute(sql.SQL(_RESOLVE_REDIRECTS).format(pages=pages))

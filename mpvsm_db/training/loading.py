@@ -12,6 +12,7 @@ from mpvsm_db.loaders import Document, Part, WikiPage
 from ..algorithms.arrays import bounds_of
 from ..algorithms.locating import locate_words
 from ..algorithms.segmentation import blank_control_characters, passages
+from ..algorithms.tokens import has_words
 from ..db.connection import open_connection
 from ..db.copy import ENCODED, copy_rows, encode_arrays
 from ..db.partitions import partition
@@ -48,15 +49,25 @@ _COLUMNS = {
 }
 
 
-def load_part(url: str, corpus_id: int, numbered: tuple[int, Part]) -> tuple[float, Counter[str]]:
+def load_part(
+    url: str, corpus_id: int, min_words: int, numbered: tuple[int, Part]
+) -> tuple[float, Counter[str]]:
     """Store a part, and return its share of the sources with a tally of what it held."""
     number, part = numbered
     with open_connection(url) as connection:
         writer = _BatchWriter(connection, corpus_id, number * BATCHES_PER_PART)
         for document in part.read():
-            writer.add(document)
+            if min_words and _is_article(document) and not has_words(document.text, min_words):
+                writer.tally["too_short"] += 1
+            else:
+                writer.add(document)
         writer.flush()
     return part.share, writer.tally
+
+
+def _is_article(document: Document) -> bool:
+    """Redirects and category pages are only a wiki's structure."""
+    return not document.wiki or (document.wiki.namespace == 0 and not document.wiki.redirect_to)
 
 
 class _BatchWriter:
@@ -78,7 +89,7 @@ class _BatchWriter:
         title = document.title and self._clean(document.title)
         if document.wiki:
             self._add_wiki_page(document_id, title, text, document.wiki)
-        if not document.wiki or (document.wiki.namespace == 0 and not document.wiki.redirect_to):
+        if _is_article(document):
             self._rows["documents"].append(
                 (document_id, self._clean(document.id), title, len(text))
             )
