@@ -88,20 +88,30 @@ END $$;
 -- The movMF posterior over a word's prototypes given a context's vector, their shares if that is
 -- NULL, and uniform if there was no context at all. With a `sense`, over that sense's prototypes
 -- alone. Inlined, so callers pay only for the columns that they use.
+--
+-- `blend` is the gentler weighting that the model's best measures use. It leaves out the shares,
+-- which reflect what the corpus happens to be about, and mostly trusts a context to pick the sense
+-- rather than the prototype within it.
 CREATE OR REPLACE FUNCTION mpvsm_store.posterior(
     id integer, key text, uniform boolean, around halfvec, sense bigint)
 RETURNS TABLE (
-    prototype_id bigint, sense_id bigint, probability float8, fit float8, dense halfvec,
-    candidate_scores vector)
+    prototype_id bigint, sense_id bigint, probability float8, blend float8, fit float8,
+    dense halfvec, candidate_scores vector)
 LANGUAGE sql STABLE PARALLEL SAFE AS $$
-    SELECT prototype_id, sense_id, odds / sum(odds) OVER (), fit, dense, candidate_scores
+    SELECT prototype_id, sense_id, odds / sum(odds) OVER (),
+           (0.4 * gentle + 0.6 * avg(gentle) OVER (PARTITION BY sense_id)) / sum(gentle) OVER (),
+           fit, dense, candidate_scores
     FROM (
-        -- The floor keeps later products from underflowing, which PostgreSQL makes an error.
-        SELECT *, CASE WHEN uniform THEN 1 ELSE share * exp(greatest(-25, coalesce(
-            concentration * fit - max(concentration * fit) OVER (), 0))) END AS odds
-        FROM (SELECT *, mpvsm_store.dot(centroid, around) AS fit
-              FROM mpvsm_store.prototypes_of(id, key)
-              WHERE sense IS NULL OR sense_id = sense) AS fitted
+        SELECT *, CASE WHEN uniform THEN 1 ELSE share * coalesce(exp(evidence), 1) END AS odds,
+               CASE WHEN uniform THEN 1 ELSE coalesce(exp(0.6 * evidence), share) END AS gentle
+        FROM (
+            -- The floor keeps later products from underflowing, which PostgreSQL makes an error.
+            SELECT *, float8larger(-25, concentration * fit - max(concentration * fit) OVER ())
+                          AS evidence
+            FROM (SELECT *, mpvsm_store.dot(centroid, around) AS fit
+                  FROM mpvsm_store.prototypes_of(id, key)
+                  WHERE sense IS NULL OR sense_id = sense) AS fitted
+        ) AS compared
     ) AS weighed
 $$;
 
@@ -125,13 +135,13 @@ BEGIN
     ) w;
 END $$;
 
--- A word's prototypes, mixed by their probabilities in a context.
+-- A word's prototypes, blended for a context.
 CREATE OR REPLACE FUNCTION mpvsm_store.meaning(id integer, key text, context text, sense bigint)
 RETURNS vector LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
 DECLARE
     around mpvsm_store.words.vector%TYPE := mpvsm_store.context_vector(id, key, context);
 BEGIN
-    RETURN (SELECT mpvsm_store.total(mpvsm_store.scaled(p.dense, p.probability))
+    RETURN (SELECT mpvsm_store.total(mpvsm_store.scaled(p.dense, p.blend))
             FROM mpvsm_store.posterior(id, key, context IS NULL, around, sense) p);
 END $$;
 

@@ -52,13 +52,15 @@ DECLARE
     id integer := mpvsm_store.model_id(model);
     key_a text := mpvsm_store.key(a);
     key_b text := mpvsm_store.key(b);
+    scale mpvsm_store.model_versions.in_context_scale%TYPE :=
+        (SELECT v.in_context_scale FROM mpvsm_store.model_versions v WHERE v.model_id = id);
 BEGIN
     RETURN mpvsm_store.score(mpvsm_store.cosine(
-        mpvsm_store.meaning(id, key_a, context_a, NULL),
-        mpvsm_store.meaning(id, key_b, context_b, NULL)));
+        mpvsm_store.times(mpvsm_store.meaning(id, key_a, context_a, NULL), scale),
+        mpvsm_store.times(mpvsm_store.meaning(id, key_b, context_b, NULL), scale)));
 END $$;
 COMMENT ON FUNCTION mpvsm.similarity_in_context IS
-'The model''s best measure for two uses: the cosine of their mean prototypes, each weighted by its probability in the context. Either context may be NULL.';
+'The model''s best measure for two uses: the cosine of their mean prototypes, each weighted by how well it fits the context. It attends more than semantic_similarity does to whether they could replace each other. Either context may be NULL.';
 
 -- The mean of all K x K cosines is the product of the two mean prototypes.
 CREATE OR REPLACE FUNCTION mpvsm.avg_sim(a text, b text, model text DEFAULT NULL)

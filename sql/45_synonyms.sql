@@ -157,7 +157,7 @@ BEGIN
         RETURN QUERY
         WITH by_sense AS MATERIALIZED (
             SELECT p.sense_id, sum(p.probability) AS probability,
-                   mpvsm_store.total(mpvsm_store.scaled(p.candidate_scores, p.probability)) AS mixed
+                   mpvsm_store.total(mpvsm_store.scaled(p.candidate_scores, p.blend)) AS mixed
             FROM mpvsm_store.posterior(id, key, context IS NULL, around, sense) p
             GROUP BY p.sense_id),
         best AS (

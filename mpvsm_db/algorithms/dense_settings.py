@@ -10,8 +10,8 @@ from .meanings import Blend
 Mix = tuple[float, float, float]
 """Weights for topic, substitution and written form."""
 
-_TOPIC_BLEND = Blend(least_leaning=0.1, leaning=2, least_spread=0.25, mean_length=0.82)
-_SUBSTITUTION_BLEND = Blend(least_leaning=0.25, leaning=4, least_spread=0.25, mean_length=1)
+_TOPIC_BLEND = Blend(least_leaning=0.1, leaning=2, least_spread=0.25, mean_length=0.76)
+_SUBSTITUTION_BLEND = Blend(least_leaning=0.25, leaning=4, least_spread=0.7, mean_length=1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +59,8 @@ class DenseSettings:
     form_mix: tuple[float, float, float] = (0.2, 0.3, 0.5)
     """Weights for being capitalised, inflected and a function word."""
     similarity_mix: Mix = (0.84, 0.14, 0.02)
-    synonym_mix: Mix = (0.3, 0.45, 0.25)
+    in_context_mix: Mix = (0.55, 0.43, 0.02)
+    synonym_mix: Mix = (0.25, 0.5, 0.25)
     related_mix: Mix = (0.95, 0.0, 0.05)
 
     @classmethod

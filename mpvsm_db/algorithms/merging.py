@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .arrays import Floats, Ints
+from .arrays import Flags, Floats, Ints
 from .compiled import compiled
 
 # Clusters of unrelated senses fit the same phrases up to about this cosine.
@@ -42,8 +42,12 @@ def group_prototypes(
 def _merge(similarities: Floats, sizes: Floats, threshold: float, smallest: float) -> Ints:
     count = len(sizes)
     owners = np.arange(count)
+    # Each group's nearest among those before it. Once that has merged, the group is stale: its
+    # closeness is only an upper bound, and is not worked out again until it leads.
+    nearest, closeness = np.zeros(count, np.int64), np.full(count, np.inf)
+    stale = np.ones(count, np.bool_)
     for _ in range(count - 1):
-        kept, joining = _closest_pair(similarities, owners, -1)
+        kept, joining = _closest_pair(similarities, owners, nearest, closeness, stale)
         if similarities[kept, joining] < threshold:
             least = kept
             for group in range(count):
@@ -51,7 +55,8 @@ def _merge(similarities: Floats, sizes: Floats, threshold: float, smallest: floa
                     least = group
             if sizes[least] >= smallest:
                 break
-            kept, joining = _closest_pair(similarities, owners, least)
+            partner, _ = _nearest(similarities, owners, least, count)
+            kept, joining = min(least, partner), max(least, partner)
         share = sizes[joining] / (sizes[kept] + sizes[joining])
         sizes[kept] += sizes[joining]
         for other in range(count):
@@ -61,15 +66,36 @@ def _merge(similarities: Floats, sizes: Floats, threshold: float, smallest: floa
             similarities[other, kept] = similarities[kept, other]
             if owners[other] == joining:
                 owners[other] = kept
+            if other > kept and similarities[other, kept] >= closeness[other]:
+                closeness[other], stale[other] = similarities[other, kept], True
+            elif nearest[other] == kept or nearest[other] == joining:
+                stale[other] = True
+        closeness[kept], stale[kept] = np.inf, True
     return owners
 
 
 @compiled
-def _closest_pair(similarities: Floats, owners: Ints, including: int) -> tuple[int, int]:
-    best, pair = -np.inf, (0, 0)
-    for a in range(len(owners)):
-        for b in range(a):
-            live = owners[a] == a and owners[b] == b
-            if live and (including < 0 or including in (a, b)) and similarities[a, b] > best:
-                best, pair = similarities[a, b], (b, a)
-    return pair
+def _closest_pair(
+    similarities: Floats, owners: Ints, nearest: Ints, closeness: Floats, stale: Flags
+) -> tuple[int, int]:
+    while True:
+        leader = 0
+        for group in range(1, len(owners)):
+            if owners[group] == group and (leader == 0 or closeness[group] > closeness[leader]):
+                leader = group
+        if not stale[leader]:
+            return nearest[leader], leader
+        nearest[leader], closeness[leader] = _nearest(similarities, owners, leader, leader)
+        stale[leader] = False
+
+
+@compiled
+def _nearest(similarities: Floats, owners: Ints, group: int, stop: int) -> tuple[int, float]:
+    """The group before `stop` that is closest to `group`, and how close."""
+    nearest, closeness = 0, -np.inf
+    for other in range(stop):
+        if owners[other] == other and other != group:
+            similarity = similarities[max(group, other), min(group, other)]
+            if similarity > closeness:
+                nearest, closeness = other, similarity
+    return nearest, closeness

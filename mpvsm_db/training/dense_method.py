@@ -50,6 +50,7 @@ class DenseInducer:
             spaces.contexts.weights,
             spaces.by_dimension(self.dense.synonym_mix) / stored,
             spaces.by_dimension(self.dense.related_mix) / stored,
+            np.sqrt(spaces.by_dimension(self.dense.in_context_mix) / stored),
         )
 
     def context_tables(self) -> Iterator[ContextTable]:

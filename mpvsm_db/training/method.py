@@ -34,6 +34,8 @@ class QueryParameters:
     synonym_scale: Floats
     """Multiplies a word's vector before its near-synonyms are sought."""
     related_scale: Floats
+    in_context_scale: Floats
+    """Multiplies the vectors of two uses before they are compared."""
 
 
 class Inducer(Protocol):

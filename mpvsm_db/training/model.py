@@ -28,7 +28,8 @@ _RECORD = """
         prototypes = %(prototypes)s, min_count = %(min_count)s, candidates = %(candidates)s,
         stored_synonyms = %(stored_synonyms)s, cosine_weights = %(cosine_weights)s,
         distance_weights = %(distance_weights)s, synonym_scale = %(synonym_scale)s::real[],
-        related_scale = %(related_scale)s::real[]
+        related_scale = %(related_scale)s::real[],
+        in_context_scale = %(in_context_scale)s::real[]
     WHERE model_id = %(model_id)s
 """
 
@@ -80,6 +81,7 @@ def fill_model(
             "distance_weights": parameters.distance_weights.tolist(),
             "synonym_scale": parameters.synonym_scale.tolist(),
             "related_scale": parameters.related_scale.tolist(),
+            "in_context_scale": parameters.in_context_scale.tolist(),
         },
     )
 

@@ -106,7 +106,8 @@ CREATE TABLE mpvsm_store.model_versions (
     cosine_weights boolean,
     distance_weights real[],
     synonym_scale vector,
-    related_scale vector
+    related_scale vector,
+    in_context_scale vector
 );
 
 CREATE TABLE mpvsm_store.model_names (
