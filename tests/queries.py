@@ -1,9 +1,14 @@
 """Asking a database, briefly."""
 
-import json
-
 import numpy as np
+from pgvector import SparseVector, Vector
 from psycopg.rows import namedtuple_row
+
+
+def to_array(text):
+    """A pgvector value of any type, from its text."""
+    kind = SparseVector if text.startswith("{") else Vector
+    return kind.from_text(text).to_numpy().astype(float)
 
 
 class Asker:
@@ -35,4 +40,13 @@ class Asker:
 
     def prototypes(self, word, model=None):
         """A word's prototypes, as the rows of a matrix."""
-        return np.array([json.loads(row.dense) for row in self.call("prototypes", word, model)])
+        rows = self.call("prototypes", word, model)
+        return np.array([to_array(row.dense or row.sparse) for row in rows])
+
+    def all_prototypes(self):
+        """Each word, with its prototypes as the rows of a matrix."""
+        rows = self.rows(
+            "SELECT word, array_agg(coalesce(dense::text, sparse::text) ORDER BY prototype_id)"
+            " FROM mpvsm_store.prototypes WHERE model_id = mpvsm_store.model_id(NULL) GROUP BY word"
+        )
+        return ((word, np.array(list(map(to_array, vectors)))) for word, vectors in rows)

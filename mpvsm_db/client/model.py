@@ -25,6 +25,10 @@ _AVG_SIM = ValueFunction("avg_sim", _PAIR, words=_PAIR)
 _MAX_SIM = ValueFunction("max_sim", _PAIR, words=_PAIR)
 _AVG_SIM_C = ValueFunction("avg_sim_c", _TWO_USES, words=_PAIR)
 _MAX_SIM_C = ValueFunction("max_sim_c", _TWO_USES, words=_PAIR)
+_AVG_JACCARD = ValueFunction("avg_jaccard", _PAIR, words=_PAIR)
+_MAX_JACCARD = ValueFunction("max_jaccard", _PAIR, words=_PAIR)
+_MIXTURE_SIMILARITY = ValueFunction("mixture_similarity", _PAIR, words=_PAIR)
+_SIMILARITY_VARIANCE = ValueFunction("similarity_variance", _PAIR, words=_PAIR)
 _TEXT_SIMILARITY = ValueFunction("text_similarity", _PAIR)
 _EXPLAIN_SIMILARITY = TableFunction("explain_similarity", _PAIR, records.SensePair, words=_PAIR)
 _NEAR_SYNONYMS = TableFunction("near_synonyms", _RANKING, records.Synonym)
@@ -35,6 +39,7 @@ _PROTOTYPES = TableFunction("prototypes", ["word"], records.Prototype)
 _PROTOTYPE_PROBABILITIES = TableFunction(
     "prototype_probabilities", _USE, records.PrototypeProbability
 )
+_PROTOTYPE_SYNONYMS = TableFunction("prototype_synonyms", ["word", "n"], records.PrototypeSynonym)
 _OCCURRENCES = TableFunction("occurrences", ["word"], records.Occurrence)
 _CONCORDANCE = TableFunction("concordance", ["word", "sense", "n"], records.ConcordanceLine)
 _TOKENIZE = ValueFunction("tokenize", ["content"])
@@ -137,6 +142,26 @@ class Model:
         return self._call(_MAX_SIM_C, a, context_a, b, context_b)
 
     @one_or_many
+    def avg_jaccard(self, a: str, b: str) -> float:
+        """`avg_sim` with weighted Jaccard in place of the cosine, on a sparse model."""
+        return self._call(_AVG_JACCARD, a, b)
+
+    @one_or_many
+    def max_jaccard(self, a: str, b: str) -> float:
+        """`max_sim` with weighted Jaccard in place of the cosine, on a sparse model."""
+        return self._call(_MAX_JACCARD, a, b)
+
+    @one_or_many
+    def mixture_similarity(self, a: str, b: str) -> float:
+        """1 / (1 + the KL divergence between two words' mixtures of prototypes)."""
+        return self._call(_MIXTURE_SIMILARITY, a, b)
+
+    @one_or_many
+    def similarity_variance(self, a: str, b: str) -> float:
+        """The variance of the cosines over all pairs of two words' prototypes."""
+        return self._call(_SIMILARITY_VARIANCE, a, b)
+
+    @one_or_many
     def text_similarity(self, a: str, b: str) -> float | None:
         """The relatedness of two texts, or None if either has no known word."""
         return self._call(_TEXT_SIMILARITY, a, b)
@@ -157,6 +182,11 @@ class Model:
     ) -> Rows[records.PrototypeProbability]:
         """The probability of each of a word's prototypes in a context."""
         return self._call(_PROTOTYPE_PROBABILITIES, word, context)
+
+    @one_or_many
+    def prototype_synonyms(self, word: str, n: int = 5) -> Rows[records.PrototypeSynonym]:
+        """The nearest words to each of a word's prototypes."""
+        return self._call(_PROTOTYPE_SYNONYMS, word, n)
 
     @one_or_many
     def occurrences(self, word: str) -> Rows[records.Occurrence]:

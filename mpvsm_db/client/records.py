@@ -61,6 +61,14 @@ class PrototypeProbability(NamedTuple):
     probability: float
 
 
+class PrototypeSynonym(NamedTuple):
+    prototype_id: int
+    sense_id: int
+    rank: int
+    synonym: str
+    score: float
+
+
 class Occurrence(NamedTuple):
     document: str
     sentence: int

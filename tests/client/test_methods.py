@@ -21,14 +21,17 @@ CALLS = {
     "lookup": {"word": "Base"},
     "max_sim": PAIR,
     "max_sim_c": TWO_USES,
+    "mixture_similarity": PAIR,
     "near_synonyms": {"word": "base", "n": 4, "context": ACID},
     "occurrences": {"word": "base"},
     "prototype_probabilities": {"word": "base", "context": ACID},
+    "prototype_synonyms": {"word": "base", "n": 2},
     "prototypes": {"word": "base"},
     "related_words": {"word": "apollo", "measure": "avg_sim"},
     "semantic_similarity": PAIR,
     "senses": {"word": "apollo"},
     "similarity_in_context": TWO_USES,
+    "similarity_variance": PAIR,
     "text_similarity": {"a": "the moon landing", "b": "a rocket launch"},
     "tokenize": {"content": "Don’t panic, C++!"},
 }
@@ -52,7 +55,7 @@ def test_every_sql_function_has_a_method_with_its_arguments(db):
         name: list(inspect.signature(getattr(Model, name)).parameters)[1:] for name in functions
     }
     assert methods == functions
-    assert functions.keys() == {*CALLS, "semantic_similarities"}
+    assert functions.keys() == {*CALLS, "semantic_similarities", "avg_jaccard", "max_jaccard"}
 
 
 @pytest.mark.parametrize(("name", "arguments"), CALLS.items())

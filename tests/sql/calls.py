@@ -9,6 +9,8 @@ MODEL_CALLS = [
     "max_sim(a, b, model)",
     "avg_sim_c(a, context, b, context, model)",
     "max_sim_c(a, context, b, context, model)",
+    "mixture_similarity(a, b, model)",
+    "similarity_variance(a, b, model)",
     "text_similarity(a, context, model)",
     "explain_similarity(a, b, model)",
     "near_synonyms(a, model => model)",
@@ -21,6 +23,7 @@ MODEL_CALLS = [
     "senses(a, model)",
     "prototypes(a, model)",
     "prototype_probabilities(a, context, model)",
+    "prototype_synonyms(a, 3, model)",
     "disambiguate(a, context, model)",
     "lookup(a, model)",
 ]
@@ -33,6 +36,8 @@ CORPUS_CALLS = [
     "document_text(document, model)",
 ]
 CALLS = MODEL_CALLS + CORPUS_CALLS
+# Errors on a dense model.
+SPARSE_CALLS = ["avg_jaccard(a, b, model)", "max_jaccard(a, b, model)"]
 
 ARGUMENTS = {
     "a": "crane",

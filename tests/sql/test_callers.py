@@ -5,7 +5,7 @@ import secrets
 import psycopg
 import pytest
 
-from tests.sql.calls import ARGUMENTS, CALLS, MODEL_CALLS, answer
+from tests.sql.calls import ARGUMENTS, CALLS, MODEL_CALLS, SPARSE_CALLS, answer
 
 TEXT_TABLES = [
     "documents",
@@ -44,7 +44,7 @@ def test_every_public_function_is_called_here(foreign):
     public = foreign.column(
         "SELECT proname FROM pg_proc WHERE pronamespace = 'mpvsm'::regnamespace"
     )
-    assert set(public) == {call.partition("(")[0] for call in CALLS}
+    assert set(public) == {call.partition("(")[0] for call in CALLS + SPARSE_CALLS}
 
 
 def test_a_reader_with_no_search_path_gets_the_owners_answers(foreign, become_reader):

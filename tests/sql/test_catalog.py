@@ -15,6 +15,14 @@ SIGNATURES = {
     "max_sim": (PAIR, "real"),
     "avg_sim_c": (USES, "real"),
     "max_sim_c": (USES, "real"),
+    "avg_jaccard": (PAIR, "real"),
+    "max_jaccard": (PAIR, "real"),
+    "mixture_similarity": (PAIR, "real"),
+    "similarity_variance": (PAIR, "real"),
+    "prototype_synonyms": (
+        "word text, n integer",
+        "prototype_id bigint, sense_id bigint, rank integer, synonym text, score real",
+    ),
     "text_similarity": (PAIR, "real"),
     "near_synonyms": (
         REQUEST,

@@ -1,0 +1,84 @@
+"""The measures that look at each prototype, against naive numpy."""
+
+from itertools import product
+
+import numpy as np
+import psycopg
+import pytest
+
+WORDS = ["apollo", "base", "moon", "oracle", "delphi"]
+PAIRS = list(product(WORDS, repeat=2))
+SHARPNESS = 10
+
+
+def test_similarity_variance_is_that_of_all_the_cosines(demo):
+    for a, b in PAIRS:
+        cosines = demo.prototypes(a) @ demo.prototypes(b).T
+        assert demo.scalar("similarity_variance", a, b) == pytest.approx(cosines.var(), abs=1e-6)
+
+
+def mixture(db, word):
+    shares = db.column(
+        "SELECT share FROM mpvsm_store.prototypes_of(mpvsm_store.model_id(NULL), %s)"
+        " ORDER BY prototype_id",
+        word,
+    )
+    return list(zip(np.array(shares) / sum(shares), db.prototypes(word), strict=True))
+
+
+def divergence(f, g):
+    def nearness(x, components):
+        return sum(share * np.exp(-SHARPNESS * (1 - x @ y)) for share, y in components)
+
+    return sum(share * np.log(nearness(x, f) / nearness(x, g)) for share, x in f)
+
+
+def test_mixture_similarity_is_the_variational_divergence_both_ways(demo):
+    for a, b in PAIRS:
+        f, g = mixture(demo, a), mixture(demo, b)
+        expected = 1 / (1 + (divergence(f, g) + divergence(g, f)) / 2)
+        score = demo.scalar("mixture_similarity", a, b)
+        assert score == pytest.approx(expected, rel=1e-4)
+        assert score == demo.scalar("mixture_similarity", b, a)
+        assert score == 1 if a == b else 0 < score < 1
+
+
+def test_prototype_synonyms_are_the_nearest_words_but_its_own_forms(demo):
+    means = {word: vectors.mean(axis=0) for word, vectors in demo.all_prototypes()}
+    [forms] = demo.column(
+        "SELECT forms FROM mpvsm_store.word_of(mpvsm_store.model_id(NULL), 'base')"
+    )
+    assert "bases" in forms
+    others = {
+        word: mean / np.linalg.norm(mean) for word, mean in means.items() if word not in forms
+    }
+
+    rows = demo.call("prototype_synonyms", "base")
+    own = demo.call("prototypes", "base")
+    assert [row[:3] for row in rows] == [(*p[:2], rank) for p in own for rank in range(1, 6)]
+    for prototype, vector in zip(own, demo.prototypes("base"), strict=True):
+        scores = {word: vector @ mean for word, mean in others.items()}
+        listed = [row for row in rows if row.prototype_id == prototype.prototype_id]
+        found = pytest.approx([row.score for row in listed], abs=2e-3)
+        assert sorted(scores.values(), reverse=True)[:5] == found
+        assert [scores[row.synonym] for row in listed] == found
+
+
+def test_each_prototype_gets_n_rows_if_the_vocabulary_has_them(foreign):
+    prototypes = len(foreign.call("prototypes", "crane"))
+    others = foreign.value("SELECT words - 1 FROM mpvsm.models WHERE is_default")
+    for n in (0, 1, 7, 2**31 - 1):
+        rows = foreign.call("prototype_synonyms", "crane", n)
+        distinct = {(row.prototype_id, row.synonym) for row in rows}
+        assert len(rows) == len(distinct) == prototypes * min(n, others)
+    for n in (-1, None):
+        with pytest.raises(psycopg.errors.InvalidParameterValue, match="n can't be"):
+            foreign.call("prototype_synonyms", "crane", n)
+
+
+@pytest.mark.parametrize("function", ["avg_jaccard", "max_jaccard"])
+@pytest.mark.parametrize("word", ["moon", "qqq"])
+def test_jaccard_on_a_dense_model_is_an_error_with_a_hint(demo, function, word):
+    with pytest.raises(psycopg.errors.InvalidParameterValue, match="'demo' is dense") as raised:
+        demo.call(function, word, "apollo")
+    assert "--method tfidf" in raised.value.diag.message_hint
