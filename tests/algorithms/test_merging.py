@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import numpy as np
 import pytest
 from scipy.cluster.hierarchy import fcluster, linkage
@@ -35,3 +37,31 @@ def test_a_small_group_joins_its_nearest(smallest, groups):
 
 def test_one_prototype_is_one_sense():
     assert group_prototypes(np.ones((1, 1)), np.ones(1), 0.5, 10.0).tolist() == [0]
+
+
+def naive_groups(similarities, sizes, threshold, smallest):
+    groups = [[prototype] for prototype in range(len(sizes))]
+
+    def linkage_of(pair):
+        a, b = (groups[index] for index in pair)
+        return np.average(similarities[np.ix_(a, b)], weights=np.outer(sizes[a], sizes[b]))
+
+    while len(groups) > 1:
+        pairs = list(combinations(range(len(groups)), 2))
+        if max(map(linkage_of, pairs)) < threshold:
+            totals = [sizes[group].sum() for group in groups]
+            if min(totals) >= smallest:
+                break
+            pairs = [pair for pair in pairs if np.argmin(totals) in pair]
+        kept, joining = max(pairs, key=linkage_of)
+        groups[kept] += groups.pop(joining)
+    return [next(i for i, group in enumerate(groups) if p in group) for p in range(len(sizes))]
+
+
+@pytest.mark.parametrize("threshold", [0.3, 0.8])
+def test_groups_are_those_of_searching_every_pair_at_every_step(threshold):
+    random = np.random.default_rng(1)
+    for _ in range(10):
+        vectors, sizes = unit_rows(random.normal(size=(16, 4))), random.uniform(1, 9, 16)
+        arguments = vectors @ vectors.T, sizes, threshold, 12.0
+        assert group_prototypes(*arguments).tolist() == naive_groups(*arguments)
