@@ -13,6 +13,13 @@ SELECT name AS corpus, documents, occurrences, loaded_at
 FROM mpvsm_store.corpus_versions WHERE is_current;
 COMMENT ON VIEW mpvsm.corpora IS 'Each corpus and its size.';
 
+CREATE OR REPLACE VIEW mpvsm.corpus_words WITH (security_invoker) AS
+SELECT c.name AS corpus, o.word, sum(o.occurrences) AS occurrences
+FROM mpvsm_store.corpus_versions c JOIN mpvsm_store.occurrences o USING (corpus_id)
+WHERE c.is_current
+GROUP BY c.name, o.word;
+COMMENT ON VIEW mpvsm.corpus_words IS 'Every word of each corpus, counted when it is read.';
+
 CREATE OR REPLACE VIEW mpvsm.documents WITH (security_invoker) AS
 SELECT c.name AS corpus, d.document, d.title, d.length AS characters
 FROM mpvsm_store.corpus_versions c JOIN mpvsm_store.documents d USING (corpus_id)
