@@ -6,6 +6,14 @@ CREATE OR REPLACE FUNCTION mpvsm_store.dot(a halfvec, b halfvec) RETURNS float8
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN inner_product(a, b);
 
+CREATE OR REPLACE FUNCTION mpvsm_store.dot(a sparsevec, b sparsevec) RETURNS float8
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN inner_product(a, b);
+
+CREATE OR REPLACE FUNCTION mpvsm_store.dot(a vector, b vector) RETURNS float8
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN inner_product(a, b);
+
 -- NULL, not NaN, for a zero vector.
 CREATE OR REPLACE FUNCTION mpvsm_store.cosine(a vector, b vector) RETURNS float8
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
@@ -15,26 +23,35 @@ CREATE OR REPLACE FUNCTION mpvsm_store.unit(v vector) RETURNS vector
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN l2_normalize(v);
 
-CREATE OR REPLACE FUNCTION mpvsm_store.single(v halfvec) RETURNS vector
+-- Whichever of a dense and a sparse column is set. sparsevec has no arithmetic, but a sparse model
+-- has few enough dimensions to be written out in full.
+CREATE OR REPLACE FUNCTION mpvsm_store.single(dense halfvec, sparse sparsevec) RETURNS vector
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN v::vector;
+RETURN coalesce(dense::vector, sparse::vector);
+
+CREATE OR REPLACE FUNCTION mpvsm_store.half(dense halfvec, sparse sparsevec) RETURNS halfvec
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN coalesce(dense, sparse::halfvec);
 
 CREATE OR REPLACE FUNCTION mpvsm_store.half(v vector) RETURNS halfvec
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN v::halfvec;
 
+-- A NULL `b` leaves `a` as it is.
 CREATE OR REPLACE FUNCTION mpvsm_store.times(a vector, b vector) RETURNS vector
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN a * b;
+RETURN coalesce(a * b, a);
 
 -- pgvector has no scalar multiply.
 CREATE OR REPLACE FUNCTION mpvsm_store.scaled(v vector, factor float8) RETURNS vector
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN v * array_fill(factor::real, ARRAY[coalesce(vector_dims(v), 1)])::vector;
 
-CREATE OR REPLACE FUNCTION mpvsm_store.scaled(v halfvec, factor float8) RETURNS vector
-LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN v::vector * array_fill(factor::real, ARRAY[vector_dims(v)])::vector;
+CREATE OR REPLACE FUNCTION mpvsm_store.scaled(dense halfvec, sparse sparsevec, factor float8)
+RETURNS vector LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN CASE WHEN factor = 1 THEN mpvsm_store.single(dense, sparse)
+            ELSE mpvsm_store.single(dense, sparse) * array_fill(
+                factor::real, ARRAY[vector_dims(mpvsm_store.half(dense, sparse))])::vector END;
 
 -- In single precision: a sum of halfvecs would round at every step.
 CREATE OR REPLACE AGGREGATE mpvsm_store.total(vector) (

@@ -69,14 +69,15 @@ BEGIN
 
     RETURN (
         SELECT mpvsm_store.total(part) FROM (
-            SELECT mpvsm_store.unit(mpvsm_store.total(mpvsm_store.scaled(
-                c.vector, coalesce(weights[abs(first + t.place - 1 - parsed.target)], 1))))
+            SELECT mpvsm_store.unit(mpvsm_store.total(mpvsm_store.scaled(c.vector, c.sparse, d.weight)))
             FROM unnest(tokens) WITH ORDINALITY AS t (token, place),
-            LATERAL (SELECT c.vector FROM mpvsm_store.context_words c
-                     WHERE c.model_id = id AND c.word = t.token AND c."offset" = 0 LIMIT 1) c
+            LATERAL (SELECT c.vector, c.sparse FROM mpvsm_store.context_words c
+                     WHERE c.model_id = id AND c.word = t.token AND c."offset" = 0 LIMIT 1) c,
+            LATERAL (SELECT coalesce(weights[abs(first + t.place - 1 - parsed.target)], 1)
+                     OFFSET 0) AS d (weight)
             WHERE t.token <> ALL (forms)
             UNION ALL
-            SELECT mpvsm_store.unit(mpvsm_store.total(mpvsm_store.single(c.vector)))
+            SELECT mpvsm_store.unit(mpvsm_store.total(mpvsm_store.single(c.vector, NULL)))
             FROM unnest(ARRAY[-2, -1, 1, 2]) AS step,
             LATERAL (SELECT c.vector FROM mpvsm_store.context_words c
                      WHERE c.model_id = id AND c."offset" = step
@@ -96,11 +97,11 @@ CREATE OR REPLACE FUNCTION mpvsm_store.posterior(
     id integer, key text, uniform boolean, around halfvec, sense bigint)
 RETURNS TABLE (
     prototype_id bigint, sense_id bigint, probability float8, blend float8, fit float8,
-    dense halfvec, candidate_scores vector)
+    dense halfvec, sparse sparsevec, candidate_scores vector)
 LANGUAGE sql STABLE PARALLEL SAFE AS $$
     SELECT prototype_id, sense_id, odds / sum(odds) OVER (),
            (0.4 * gentle + 0.6 * avg(gentle) OVER (PARTITION BY sense_id)) / sum(gentle) OVER (),
-           fit, dense, candidate_scores
+           fit, dense, sparse, candidate_scores
     FROM (
         SELECT *, CASE WHEN uniform THEN 1 ELSE share * coalesce(exp(evidence), 1) END AS odds,
                CASE WHEN uniform THEN 1 ELSE coalesce(exp(0.6 * evidence), share) END AS gentle
@@ -108,7 +109,7 @@ LANGUAGE sql STABLE PARALLEL SAFE AS $$
             -- The floor keeps later products from underflowing, which PostgreSQL makes an error.
             SELECT *, float8larger(-25, concentration * fit - max(concentration * fit) OVER ())
                           AS evidence
-            FROM (SELECT *, mpvsm_store.dot(centroid, around) AS fit
+            FROM (SELECT *, mpvsm_store.dot(mpvsm_store.half(centroid, sparse), around) AS fit
                   FROM mpvsm_store.prototypes_of(id, key)
                   WHERE sense IS NULL OR sense_id = sense) AS fitted
         ) AS compared
@@ -118,21 +119,30 @@ $$;
 -- The paper's d(c, w, k): probabilities, uniform without a context, or on a model that asks for
 -- them, the raw cosines over K.
 CREATE OR REPLACE FUNCTION mpvsm_store.paper_weights(id integer, key text, context text, sense bigint)
-RETURNS TABLE (weight float8, likeliest boolean, dense halfvec)
+RETURNS TABLE (weight float8, likeliest boolean, dense halfvec, sparse sparsevec)
 LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 10 AS $$
 DECLARE
     around mpvsm_store.words.vector%TYPE := mpvsm_store.context_vector(id, key, context);
 BEGIN
     RETURN QUERY
-    SELECT w.weight, w.weight = max(w.weight) OVER (), w.dense
+    SELECT w.weight, w.weight = max(w.weight) OVER (), w.dense, w.sparse
     FROM (
         SELECT CASE WHEN v.cosine_weights AND p.fit IS NOT NULL THEN p.fit / count(*) OVER ()
                     ELSE p.probability END AS weight,
-               p.dense
+               p.dense, p.sparse
         FROM mpvsm_store.posterior(id, key, context IS NULL, around, sense) p,
              mpvsm_store.model_versions v
         WHERE v.model_id = id
     ) w;
+END $$;
+
+-- A word's prototypes under those weights. AvgSimC is the product of two of these, so it costs K
+-- and not K squared.
+CREATE OR REPLACE FUNCTION mpvsm_store.paper_mean(id integer, key text, context text, sense bigint)
+RETURNS vector LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
+BEGIN
+    RETURN (SELECT mpvsm_store.total(mpvsm_store.scaled(p.dense, p.sparse, p.weight))
+            FROM mpvsm_store.paper_weights(id, key, context, sense) p);
 END $$;
 
 -- A word's prototypes, blended for a context.
@@ -141,7 +151,7 @@ RETURNS vector LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
 DECLARE
     around mpvsm_store.words.vector%TYPE := mpvsm_store.context_vector(id, key, context);
 BEGIN
-    RETURN (SELECT mpvsm_store.total(mpvsm_store.scaled(p.dense, p.blend))
+    RETURN (SELECT mpvsm_store.total(mpvsm_store.scaled(p.dense, p.sparse, p.blend))
             FROM mpvsm_store.posterior(id, key, context IS NULL, around, sense) p);
 END $$;
 

@@ -5,7 +5,8 @@
 CREATE OR REPLACE FUNCTION mpvsm_store.pair_similarity(id integer, key_a text, key_b text)
 RETURNS TABLE (similarity real) LANGUAGE sql STABLE PARALLEL SAFE AS $$
     SELECT CASE WHEN a.word_id = b.word_id THEN 1
-                ELSE mpvsm_store.score(mpvsm_store.dot(a.vector, b.vector)) END
+                ELSE mpvsm_store.score(coalesce(mpvsm_store.dot(a.vector, b.vector),
+                                                mpvsm_store.dot(a.sparse, b.sparse))) END
     FROM mpvsm_store.word_of(id, key_a) a, mpvsm_store.word_of(id, key_b) b
 $$;
 
@@ -73,7 +74,8 @@ DECLARE
 BEGIN
     RETURN (
         SELECT mpvsm_store.score(
-            mpvsm_store.dot(x.vector, y.vector) * x.mean_length * y.mean_length)
+            coalesce(mpvsm_store.dot(x.vector, y.vector), mpvsm_store.dot(x.sparse, y.sparse))
+            * x.mean_length * y.mean_length)
         FROM mpvsm_store.word_of(id, key_a) x, mpvsm_store.word_of(id, key_b) y);
 END $$;
 COMMENT ON FUNCTION mpvsm.avg_sim IS
@@ -86,10 +88,9 @@ SET plan_cache_mode = force_generic_plan SET jit = off AS $$
 DECLARE
     id integer := mpvsm_store.model_id(model);
 BEGIN
-    RETURN (
-        SELECT mpvsm_store.score(sum(x.weight * y.weight * mpvsm_store.dot(x.dense, y.dense)))
-        FROM mpvsm_store.paper_weights(id, mpvsm_store.key(a), context_a, NULL) x,
-             mpvsm_store.paper_weights(id, mpvsm_store.key(b), context_b, NULL) y);
+    RETURN mpvsm_store.score(mpvsm_store.dot(
+        mpvsm_store.paper_mean(id, mpvsm_store.key(a), context_a, NULL),
+        mpvsm_store.paper_mean(id, mpvsm_store.key(b), context_b, NULL)));
 END $$;
 COMMENT ON FUNCTION mpvsm.avg_sim_c IS
 'AvgSimC: AvgSim with each prototype weighted by its probability in its context. With no contexts it is avg_sim.';
@@ -102,7 +103,8 @@ DECLARE
     id integer := mpvsm_store.model_id(model);
 BEGIN
     RETURN (
-        SELECT mpvsm_store.score(max(mpvsm_store.dot(x.dense, y.dense)))
+        SELECT mpvsm_store.score(max(
+            coalesce(mpvsm_store.dot(x.dense, y.dense), mpvsm_store.dot(x.sparse, y.sparse))))
         FROM mpvsm_store.paper_weights(id, mpvsm_store.key(a), context_a, NULL) x,
              mpvsm_store.paper_weights(id, mpvsm_store.key(b), context_b, NULL) y
         WHERE x.likeliest AND y.likeliest);
@@ -127,7 +129,8 @@ DECLARE
         WHERE v.model_id = id);
 BEGIN
     RETURN (
-        SELECT mpvsm_store.total(mpvsm_store.scaled(w.vector, common / (common + w.occurrences)))
+        SELECT mpvsm_store.total(
+            mpvsm_store.scaled(w.vector, w.sparse, common / (common + w.occurrences)))
         FROM unnest(mpvsm.tokenize(content)) AS token,
         LATERAL (SELECT * FROM mpvsm_store.word_of(id, token) LIMIT 1) w);
 END $$;
@@ -157,8 +160,7 @@ BEGIN
     SELECT x.sense_id, y.sense_id,
            mpvsm_store.score(mpvsm_store.cosine(mpvsm_store.meaning(id, key_a, NULL, x.sense_id),
                                                 mpvsm_store.meaning(id, key_b, NULL, y.sense_id))),
-           ARRAY(SELECT (SELECT w.word FROM mpvsm_store.words w
-                         WHERE w.model_id = id AND w.word_id = f.feature)
+           ARRAY(SELECT f.feature
                  FROM unnest(x.features) WITH ORDINALITY AS f (feature, place)
                  WHERE f.feature = ANY (y.features)
                  ORDER BY f.place + array_position(y.features, f.feature), f.place LIMIT 10)

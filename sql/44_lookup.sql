@@ -70,6 +70,8 @@ BEGIN
         WHEN cardinality(parts) > 1 THEN format('it is %s words, not one', cardinality(parts))
         WHEN parts[1] <> key THEN 'it has punctuation around it'
         WHEN occurrences = 0 THEN 'it does not occur in the corpus'
+        WHEN version.settings ? 'listed_words' OR version.settings ? 'corpus_share'
+            THEN 'the model was trained on chosen words or documents, and they leave it out'
         ELSE format('it occurs %s, below the minimum count of %s',
                     CASE occurrences WHEN 1 THEN 'once'
                          ELSE coalesce(occurrences || ' times', 'rarely or never') END,

@@ -20,7 +20,9 @@ BEGIN
                     PARTITION BY s.family ORDER BY s.word_id >= pool, s.score DESC) > 1 AS spare
                 FROM (
                     SELECT w.word, w.word_id, w.family,
-                           mpvsm_store.dot(coalesce(w.as_synonym, w.vector), query) + w.prior AS score
+                           mpvsm_store.dot(mpvsm_store.half(
+                               coalesce(w.as_synonym, w.vector), w.sparse_as_synonym), query)
+                               + w.prior AS score
                     FROM mpvsm_store.words w
                     WHERE w.model_id = id AND w.family <> own_family
                       AND w.word_id < CASE attempt WHEN 1 THEN pool ELSE 2147483647 END
@@ -44,15 +46,15 @@ DECLARE
     query mpvsm_store.words.vector%TYPE;
 BEGIN
     IF measure IN ('avg_sim', 'avg_sim_c') THEN
-        SELECT mpvsm_store.total(mpvsm_store.scaled(p.dense, p.weight)) INTO query
-        FROM mpvsm_store.paper_weights(id, key, used_context, sense) p;
+        query := mpvsm_store.paper_mean(id, key, used_context, sense);
         RETURN QUERY
-        SELECT w.word, mpvsm_store.dot(w.vector, query) * w.mean_length
+        SELECT w.word, mpvsm_store.dot(mpvsm_store.half(w.vector, w.sparse), query) * w.mean_length
         FROM mpvsm_store.words w WHERE w.model_id = id AND w.family <> own_family
         ORDER BY 2 DESC, w.word_id LIMIT n;
     ELSE
         RETURN QUERY
-        SELECT other.word, max(mpvsm_store.dot(other.dense, p.dense))
+        SELECT other.word, max(coalesce(mpvsm_store.dot(other.dense, p.dense),
+                                        mpvsm_store.dot(other.sparse, p.sparse)))
         FROM mpvsm_store.prototypes other, mpvsm_store.paper_weights(id, key, used_context, sense) p
         WHERE other.model_id = id AND p.likeliest
           AND other.word <> ALL ((SELECT w.forms FROM mpvsm_store.word_of(id, key) w)::text[])
@@ -118,8 +120,8 @@ BEGIN
         FROM mpvsm_store.senses_of(id, key) s)
     SELECT r.place::integer, r.word, mpvsm_store.score(r.score),
            coalesce(chosen, (SELECT own.sense_id FROM own, mpvsm_store.word_of(id, r.word) w
-                             ORDER BY mpvsm_store.dot(own.vector, coalesce(w.as_synonym, w.vector))
-                                      DESC, 1 LIMIT 1)),
+                             ORDER BY mpvsm_store.dot(own.vector, mpvsm_store.half(
+                                 coalesce(w.as_synonym, w.vector), w.sparse_as_synonym)) DESC, 1 LIMIT 1)),
            false
     FROM unnest(words, scores) WITH ORDINALITY AS r (word, score, place);
 END $$;

@@ -39,7 +39,7 @@ def build_texts(url, texts, name, *, gives_way=False, **options):
 
 def train(url, corpus, name, **options):
     with in_process():
-        builds.train(url, corpus, name, TrainingOptions(**options))
+        builds.train(url, corpus, {name: TrainingOptions(**options)})
 
 
 def load(url, parts, name):

@@ -4,11 +4,14 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Flags: TypeAlias = NDArray[np.bool_]
+Sparse: TypeAlias = Any
+"""A scipy `csr_array`, whose stubs don't follow arithmetic."""
+Matrix: TypeAlias = Any
+"""Rows of either kind: `Floats` or `Sparse`."""
 
 
 def unit_rows(vectors: Floats) -> Floats:
@@ -18,7 +21,7 @@ def unit_rows(vectors: Floats) -> Floats:
     return scaled
 
 
-def bounds_of(sizes: Ints) -> Ints:
+def bounds_of(sizes: Ints | Flags) -> Ints:
     """Where each group starts in a flat array, and where the last one ends."""
     return np.concatenate([np.zeros(1, np.int64), np.cumsum(sizes, dtype=np.int64)])
 
@@ -43,18 +46,7 @@ def turns_within(keys: Ints) -> Ints:
     return turns
 
 
-def sum_groups(rows: Floats, bounds: Ints) -> Floats:
-    """The sum of each group of rows."""
-    membership = csr_array((np.ones(len(rows), rows.dtype), np.arange(len(rows)), bounds))
-    return np.asarray(membership @ rows)
-
-
 def unpad(padded: Ints) -> tuple[Ints, Ints]:
     """The values and bounds of lists that were padded with -1 to one length."""
     present = padded >= 0
     return padded[present], bounds_of(present.sum(axis=1))
-
-
-def mean_groups(rows: Floats, bounds: Ints) -> Floats:
-    """The mean of each group of rows."""
-    return sum_groups(rows, bounds) / np.diff(bounds).astype(np.float32)[:, None]

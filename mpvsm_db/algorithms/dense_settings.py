@@ -18,12 +18,6 @@ _SUBSTITUTION_BLEND = Blend(least_leaning=0.25, leaning=4, least_spread=0.7, mea
 class DenseSettings:
     """Every model records these. `docs/method.md` says how they were chosen."""
 
-    seed: int
-    clusters: int | None
-    """Prototypes for each word, or None to follow its count."""
-    random_clusters: bool
-    """Shuffle occurrences between clusters: the control that real senses must beat."""
-
     topic_dimensions: int
     substitution_dimensions: int
     context_dimensions: int
@@ -38,21 +32,10 @@ class DenseSettings:
     substitution_pooling: float = 0.3
 
     context_width: int = 25
-    sample_size: int = 1000
-    least_sample: int = 200
-    per_document: int = 10
-    least_clustered: int = 30
-    occurrences_per_cluster: int = 10
-    most_clusters: int = 16
-    iterations: int = 6
-    pooling: float = 200
     temperature: float = 7
     """Divides the concentrations: a context's words are not independent evidence."""
 
     merge_threshold: float = 0.195
-    noise_occurrences: float = 6
-    least_sense_share: float = 0.015
-    least_sense_size: int = 10
 
     topic_blend: Blend = _TOPIC_BLEND
     substitution_blend: Blend = _SUBSTITUTION_BLEND
@@ -64,15 +47,7 @@ class DenseSettings:
     related_mix: Mix = (0.95, 0.0, 0.05)
 
     @classmethod
-    def for_corpus(
-        cls,
-        occurrences: int,
-        vocabulary: int,
-        *,
-        seed: int,
-        clusters: int | None,
-        random_clusters: bool,
-    ) -> Self:
+    def for_corpus(cls, occurrences: int, vocabulary: int) -> Self:
         """Less text supports fewer dimensions, and a narrower window.
 
         In a wide vocabulary the strongest directions say more about genre than meaning, so all are
@@ -83,20 +58,9 @@ class DenseSettings:
         topic = 8 * round(dimensions / 8)
         power = float(np.interp(np.log10(vocabulary), [2.5, 4.1, 4.8], [0.9, 0.5, 0.2]))
         return cls(
-            seed,
-            clusters,
-            random_clusters,
             topic_dimensions=topic,
             substitution_dimensions=8 * round(topic * 5 / 64),
             context_dimensions=min(topic, 128),
             singular_value_power=round(power, 2),
             topic_width=round(np.interp(np.log10(occurrences), [6, 7.3], [10, 20])),
         )
-
-    def cluster_count(self, occurrences: int) -> int:
-        """How many prototypes to look for in a word with this many occurrences."""
-        if self.clusters:
-            return min(self.clusters, occurrences)
-        if occurrences < self.least_clustered:
-            return 1
-        return min(self.most_clusters, occurrences // self.occurrences_per_cluster)

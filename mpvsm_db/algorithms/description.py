@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .arrays import Floats, Ints, owners_of, turns_within
+from .arrays import Floats, Ints, Matrix, bounds_of, owners_of, turns_within
+from .clustering import Clusters
 from .cooccurrence import Rows
 from .lexicon import Lexicon
+from .matrices import grouped_products, sum_rows
 from .ranking import best_of_sparse_rows
 from .stream import Stream
 
@@ -23,8 +25,19 @@ def keywords_of(rows: Rows, counts: Floats, word_ids: Ints, lexicon: Lexicon) ->
     return best_of_sparse_rows(rows._replace(values=scores), own, lexicon.families, KEYWORDS)
 
 
-def typical_examples(stream: Stream, positions: Ints, bounds: Ints, typicality: Floats) -> Ints:
-    """Each group's most typical positions, with a document's second only after every first."""
+def typical_examples(stream: Stream, clusters: Clusters, contexts: Matrix, bounds: Ints) -> Ints:
+    """For each group of clusters, the positions nearest its mean context.
+
+    A document's second comes only after every document's first.
+    """
+    rows = clusters.context_rows
+    sums = sum_rows(contexts, rows, bounds)
+    typicality = grouped_products(sums, contexts, rows, bounds[:-1], bounds[1:])
+    positions = clusters.positions
+    if len(rows) > contexts.shape[0]:  # a combined model has each several times
+        first = turns_within(rows * len(bounds) + owners_of(bounds)) == 0
+        positions, typicality = positions[first], typicality[first]
+        bounds = bounds_of(first)[bounds]
     groups = owners_of(bounds)
     by_typicality = np.argsort(-typicality)
     sources = stream.documents_of(positions) * len(bounds) + groups

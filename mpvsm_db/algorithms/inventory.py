@@ -1,17 +1,18 @@
-"""What a method finds for a run of words. Storage and queries need nothing else from it."""
+"""What a method finds for some words. Storage and queries need nothing else from it."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Floats, Ints, mean_groups, owners_of, sum_groups, unit_rows
+from .arrays import Floats, Ints, Matrix, owners_of
+from .matrices import lengths_of, mean_rows, normalized, scale_rows, sum_rows
 
 
 @dataclass(frozen=True, slots=True)
 class Inventory:
     """Senses in order of word, largest first, and prototypes in order of sense."""
 
-    words: range
+    words: Ints
     sense_bounds: Ints
     """Word i's senses are `sense_bounds[i]:sense_bounds[i + 1]`."""
     prototype_bounds: Ints
@@ -20,12 +21,13 @@ class Inventory:
     keywords: Ints  # senses x n word ids, padded with -1
     examples: Ints  # senses x n stream positions, most typical first, padded with -1
 
-    vectors: Floats
+    vectors: Matrix
     """Each prototype's meaning, which similarities compare: unit rows."""
-    as_synonyms: Floats
+    as_synonyms: Matrix
     """Each word's vector when it is ranked as another's near-synonym."""
-    centroids: Floats
-    """What a context is matched against: its inner product with one is their cosine."""
+    centroids: Floats | None
+    """What a context is matched against: its inner product with one is their cosine.
+    None where that is `vectors` itself."""
     concentrations: Floats
     """A context's log-odds for a prototype are this times their cosine, plus its log share."""
     shares: Floats
@@ -36,16 +38,16 @@ class Inventory:
         """Each word's prototypes."""
         return self.prototype_bounds[self.sense_bounds]
 
-    def mean_vectors(self, bounds: Ints) -> Floats:
+    def mean_vectors(self, bounds: Ints) -> Matrix:
         """The mean of each group of prototypes."""
-        return mean_groups(self.vectors.astype(np.float32), bounds)
+        return mean_rows(self.vectors, bounds)
 
     def ambiguities(self) -> Floats:
         """How far apart the senses of two uses of each word are expected to be, as 1 - cosine."""
-        shares = np.add.reduceat(self.shares, self.prototype_bounds[:-1])[:, None]
-        directions = unit_rows(self.mean_vectors(self.prototype_bounds))
-        means = sum_groups(directions * shares, self.sense_bounds)
-        return np.where(np.diff(self.sense_bounds) > 1, 1 - np.square(means).sum(axis=1), 0)
+        shares = np.add.reduceat(self.shares, self.prototype_bounds[:-1])
+        senses = scale_rows(normalized(self.mean_vectors(self.prototype_bounds)), shares)
+        means = sum_rows(senses, np.arange(len(shares)), self.sense_bounds)
+        return np.where(np.diff(self.sense_bounds) > 1, 1 - lengths_of(means) ** 2, 0)
 
     def occurrences(self, counts: Ints) -> Ints:
         """Each word's count, shared between its prototypes so that nothing is lost to rounding."""

@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Flags, Floats, Ints, mean_groups, owners_of, unit_rows
+from .arrays import Floats, owners_of, unit_rows
+from .grouping import Hierarchy
+from .matrices import mean_rows
 
 _RIDGE = 1e-3
 _REMAINDER_WEIGHT = 1.3
@@ -25,18 +27,6 @@ class Blend(NamedTuple):
     """Added to that in proportion to the square of the sense's share."""
     least_spread: float
     mean_length: float
-
-
-class Hierarchy(NamedTuple):
-    """Each word's senses, and each sense's prototypes, as bounds."""
-
-    sense_bounds: Ints
-    prototype_bounds: Ints
-
-    @property
-    def divided(self) -> Flags:
-        """Whether each sense's word has others."""
-        return np.diff(self.sense_bounds)[owners_of(self.sense_bounds)] > 1
 
 
 def sense_vectors(
@@ -70,11 +60,11 @@ def spread_prototypes(senses: Floats, own: Floats, hierarchy: Hierarchy, blend: 
     owners = owners_of(bounds)
     centres = senses[owners]
     offsets = own - np.einsum("ij,ij->i", own, centres)[:, None] * centres
-    offsets -= mean_groups(offsets, bounds)[owners]
+    offsets -= mean_rows(offsets, bounds)[owners]
 
     word_bounds = bounds[hierarchy.sense_bounds]
-    excess = np.square(mean_groups(centres, word_bounds)).sum(axis=1) / blend.mean_length**2 - 1
-    deviation = np.sqrt(mean_groups(np.square(offsets), word_bounds).sum(axis=1))
+    excess = np.square(mean_rows(centres, word_bounds)).sum(axis=1) / blend.mean_length**2 - 1
+    deviation = np.sqrt(mean_rows(np.square(offsets), word_bounds).sum(axis=1))
     spread = np.sqrt(np.maximum(excess, 0)) / np.maximum(deviation, _LEAST_DEVIATION)
     offsets *= np.maximum(spread, blend.least_spread)[owners_of(word_bounds), None]
     return unit_rows(centres + offsets)

@@ -1,14 +1,17 @@
 """The best few words of many, with no two forms of one word among them."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from .arrays import Floats, Ints
+from .arrays import Floats, Ints, Matrix
 from .compiled import compiled
 from .cooccurrence import Rows
 
 _STRIDE = 64
 # Small enough that a tile of scores is still in cache when it is ranked.
 _TILE_QUERIES, _TILE_WORDS = 512, 1024
+_SPARSE_TILE_QUERIES = 16
 
 
 def best_of_sparse_rows(rows: Rows, own: Ints, families: Ints, count: int) -> Ints:
@@ -19,16 +22,52 @@ def best_of_sparse_rows(rows: Rows, own: Ints, families: Ints, count: int) -> In
 
 
 def nearest_words(
-    queries: Floats, own: Ints, vectors: Floats, priors: Floats, families: Ints, count: int
+    queries: Matrix, own: Ints, columns: Matrix, priors: Floats, families: Ints, count: int
 ) -> Ints:
-    """Each query's `count` best words by inner product plus prior, in the same form."""
-    best, scores = _empty_lists(len(queries), count)
-    for top in range(0, len(queries), _TILE_QUERIES):
-        rows = slice(top, top + _TILE_QUERIES)
-        for first in range(0, len(vectors), _TILE_WORDS):
-            products = queries[rows] @ vectors[first : first + _TILE_WORDS].T
-            _rank_tile(products, first, priors, own[rows], families, best[rows], scores[rows])
+    """Each query's `count` best columns by inner product plus prior, in the same form."""
+    best, scores = _empty_lists(len(own), count)
+    for rows, first, products in _product_tiles(queries, columns):
+        _rank_tile(products, first, priors, own[rows], families, best[rows], scores[rows])
     return best
+
+
+def _product_tiles(queries: Matrix, columns: Matrix) -> Iterator[tuple[slice, int, Floats]]:
+    dense = isinstance(queries, np.ndarray)
+    height = _TILE_QUERIES if dense else _SPARSE_TILE_QUERIES
+    for top in range(0, queries.shape[0], height):
+        rows = slice(top, top + height)
+        if dense:
+            for first in range(0, columns.shape[1], _TILE_WORDS):
+                yield rows, first, queries[rows] @ columns[:, first : first + _TILE_WORDS]
+        else:
+            bounds = queries.indptr[top : top + height + 1]
+            products = np.zeros((len(bounds) - 1, columns.shape[1]), np.float32)
+            postings = (columns.indptr, columns.indices, columns.data)
+            _add_postings(bounds, queries.indices, queries.data, *postings, products)
+            yield rows, 0, products
+
+
+@compiled
+def _add_postings(
+    bounds: Ints,
+    features: Ints,
+    weights: Floats,
+    posting_bounds: Ints,
+    words: Ints,
+    values: Floats,
+    products: Floats,
+) -> None:
+    for row in range(len(products)):
+        totals = products[row]
+        for j in range(bounds[row], bounds[row + 1]):
+            start, end, weight = (
+                posting_bounds[features[j]],
+                posting_bounds[features[j] + 1],
+                weights[j],
+            )
+            # Unsigned indexes spare the test for negative ones.
+            for k in range(np.uint64(start), np.uint64(end)):
+                totals[np.uint32(words[k])] += weight * values[k]
 
 
 def _empty_lists(lists: int, count: int) -> tuple[Ints, Floats]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Floats, Ints
+from .arrays import Flags, Floats, Ints
 from .compiled import compiled, prefetch
 
 FLAG_BITS = 3
@@ -34,6 +34,19 @@ class Stream:
     def documents_of(self, positions: Ints) -> Ints:
         """A number for each position's document, rising through the corpus."""
         return np.searchsorted(self.document_starts, positions, "right")
+
+
+@compiled
+def document_starts(tokens: Ints) -> Ints:
+    """The position of each document's first token."""
+    return np.array([i for i in range(len(tokens)) if tokens[i] & STARTS_DOCUMENT])
+
+
+def evenly_spaced_documents(tokens: Ints, share: float) -> Flags:
+    """Which tokens belong to about `share` of the documents, spread through the corpus."""
+    starts = document_starts(tokens)
+    chosen = np.diff(np.ceil(np.arange(len(starts) + 1) * share)) > 0
+    return np.repeat(chosen, np.diff(starts, append=len(tokens)))
 
 
 @compiled

@@ -8,16 +8,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Floats, Ints, bounds_of, mean_groups, owners_of, turns_within, unpad
-from .compiled import compiled
+from .arrays import Floats, Ints, Matrix, bounds_of, owners_of, turns_within, unpad
 from .inventory import Inventory
+from .lexicon import Lexicon
+from .matrices import grouped_products, mean_rows, stacked
 from .ranking import nearest_words
 
 STORED_SYNONYMS = 25
 SENSE_SYNONYMS = 10
 # A context can single out one prototype, whose best words lie deeper in its sense's list.
 _DEPTH = 40
-_PRIOR_SLOPE = 0.02
 _COMMON_RATE = 1.3e-4
 
 
@@ -25,7 +25,10 @@ _COMMON_RATE = 1.3e-4
 class CandidatePool:
     """The commonest words, whose vectors are sure enough to suggest."""
 
-    vectors: Floats
+    ids: Ints
+    vectors: Matrix
+    columns: Matrix
+    """The vectors transposed, which for sparse ones is an inverted index."""
     priors: Floats
     """For the whole vocabulary, as is `families`."""
     families: Ints
@@ -52,50 +55,53 @@ def pool_size(occurrences: int, vocabulary: int) -> int:
     return min(vocabulary, int(size))
 
 
-def priors_of(counts: Ints) -> Floats:
-    """A mild preference for common words: a rare one is more often close by accident."""
-    rates = np.minimum(counts / counts.sum() / _COMMON_RATE, 1)
-    return np.asarray(_PRIOR_SLOPE * np.log(rates), np.float32)
+def pool_of(ids: Ints, vectors: Matrix, lexicon: Lexicon, prior_slope: float) -> CandidatePool:
+    """Candidates, with a mild preference for common words: rare ones are close by accident."""
+    rates = np.minimum(lexicon.counts / lexicon.counts.sum() / _COMMON_RATE, 1)
+    priors = np.asarray(prior_slope * np.log(rates), np.float32)
+    columns = vectors.T if isinstance(vectors, np.ndarray) else vectors.T.tocsr()
+    return CandidatePool(ids, vectors, columns, priors, lexicon.families)
 
 
-def find_synonyms(inventory: Inventory, scale: Floats, pool: CandidatePool) -> Synonyms:
+def find_synonyms(inventory: Inventory, scale: Floats | None, pool: CandidatePool) -> Synonyms:
     """Rank the pool for each word and each sense, and score what they find for each prototype."""
     word_bounds, sense_bounds = inventory.word_prototype_bounds, inventory.sense_bounds
-    families = pool.families[inventory.words.start : inventory.words.stop]
-    sense_words = owners_of(sense_bounds)
-    divided = np.diff(sense_bounds)[sense_words] > 1
-    queries = np.vstack(
-        [
-            inventory.mean_vectors(word_bounds),
-            inventory.mean_vectors(inventory.prototype_bounds)[divided],
-        ]
+    prototypes = inventory.vectors if scale is None else inventory.vectors * scale
+    own, families, priors = (
+        pool.families[inventory.words],
+        pool.families[pool.ids],
+        pool.priors[pool.ids],
     )
-    query_words = np.append(np.arange(len(families)), sense_words[divided])
+    sense_words = owners_of(sense_bounds)
+    divided = np.flatnonzero(np.diff(sense_bounds)[sense_words] > 1)
+    of_senses = mean_rows(prototypes, inventory.prototype_bounds)[divided]
+    queries = stacked([mean_rows(prototypes, word_bounds), of_senses])
+    query_words = np.append(np.arange(len(own)), sense_words[divided])
     several = np.diff(word_bounds) > 1
     depth = _DEPTH if several.any() else STORED_SYNONYMS
-    found = nearest_words(
-        queries * scale, families[query_words], pool.vectors, pool.priors, pool.families, depth
-    )
-    found[: len(families)][~several, STORED_SYNONYMS:] = -1
-    candidates, bounds = _unite(found, query_words, pool.families)
+    found = nearest_words(queries, own[query_words], pool.columns, priors, families, depth)
+    found[: len(own)][~several, STORED_SYNONYMS:] = -1
+    rows, bounds = _unite(found, query_words, families)
+    candidates = pool.ids[rows]
 
     # Scores are linear, so a sense's or a word's is the mean of its prototypes'.
-    scores = np.zeros((word_bounds[-1], np.diff(bounds).max()), np.float32)
-    prototypes = inventory.vectors * scale
-    _score(prototypes, word_bounds, candidates, bounds, pool.vectors, pool.priors, scores)
-    listed = np.arange(scores.shape[1]) < np.diff(bounds)[:, None]
+    words = owners_of(word_bounds)
+    listed = np.arange(np.diff(bounds).max()) < np.diff(bounds)[:, None]
+    scores = np.zeros(listed.shape, np.float32)
+    scores[listed] = priors[rows]
+    scores = scores[words]
+    starts, ends = bounds[words], bounds[words + 1]
+    scores[listed[words]] += grouped_products(prototypes, pool.vectors, rows, starts, ends)
     stored = listed[:, :STORED_SYNONYMS]
-    by_word = mean_groups(scores, word_bounds)[:, :STORED_SYNONYMS]
-    by_sense = np.where(
-        listed[sense_words], mean_groups(scores, inventory.prototype_bounds), -np.inf
-    )
+    by_word = mean_rows(scores, word_bounds)[:, :STORED_SYNONYMS]
+    by_sense = np.where(listed[sense_words], mean_rows(scores, inventory.prototype_bounds), -np.inf)
 
     heads = by_sense[:, :STORED_SYNONYMS]
     is_closest = heads == np.maximum.reduceat(heads, sense_bounds[:-1])[sense_words]
     senses = np.where(is_closest, np.arange(len(heads))[:, None], len(heads))
     best = np.argsort(-by_sense, axis=1, kind="stable")[:, :SENSE_SYNONYMS]
     shown = listed[sense_words, :SENSE_SYNONYMS]
-    of_prototypes = (listed & several[:, None])[owners_of(word_bounds)]
+    of_prototypes = (listed & several[:, None])[words]
     return Synonyms(
         (candidates, bounds),
         (by_word[stored], bounds_of(stored.sum(axis=1))),
@@ -111,25 +117,5 @@ def _unite(found: Ints, words: Ints, families: Ints) -> tuple[Ints, Ints]:
     order = np.argsort(words, kind="stable")
     ids, bounds = unpad(found[order])
     owners = words[order][owners_of(bounds)]
-    first = turns_within(owners * len(families) + families[ids]) == 0
+    first = turns_within(owners * (families.max() + 1) + families[ids]) == 0
     return ids[first], bounds_of(np.bincount(owners[first], minlength=words.max() + 1))
-
-
-@compiled
-def _score(
-    prototypes: Floats,
-    word_bounds: Ints,
-    candidates: Ints,
-    bounds: Ints,
-    vectors: Floats,
-    priors: Floats,
-    scores: Floats,
-) -> None:
-    for word in range(len(bounds) - 1):
-        for column, candidate in enumerate(candidates[bounds[word] : bounds[word + 1]]):
-            vector = vectors[candidate]
-            for row in range(word_bounds[word], word_bounds[word + 1]):
-                score = priors[candidate]
-                for k in range(len(vector)):
-                    score += prototypes[row, k] * vector[k]
-                scores[row, column] = score

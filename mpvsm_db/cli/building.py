@@ -1,11 +1,13 @@
 """mpvsm build, load and train."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from ..options import CONTEXT_WEIGHTS, METHODS, TrainingOptions
+from ..errors import SourceError
+from ..options import CLUSTERINGS, CONTEXT_WEIGHTS, METHODS, TrainingOptions
 from .invocation import command_line
 from .output import counted, note
 from .progress import showing_progress
@@ -36,6 +38,30 @@ _workers = click.option(
 )
 
 
+def _number(name: str, meaning: str) -> Callable[[Any], Any]:
+    return click.option(name, type=click.IntRange(min=1), metavar="N", help=meaning)
+
+
+def _cluster_counts(_: click.Context, __: click.Parameter, value: str) -> str | list[int]:
+    counts = value.replace(",", " ").split()
+    return [int(k) for k in counts] if counts and all(map(str.isdecimal, counts)) else value.lower()
+
+
+def _listed_words(_: click.Context, __: click.Parameter, path: Path | None) -> list[str] | None:
+    """Every word in the file, however it is separated or quoted."""
+    if path is None:
+        return None
+    from ..algorithms.tokens import tokenize
+
+    try:
+        words = tokenize(path.read_text(encoding="utf-8-sig"))
+    except UnicodeError as error:
+        raise SourceError(f"{path} isn't UTF-8 text: {error}.", "Save it as UTF-8.") from None
+    if not words:
+        raise SourceError(f"{path} holds no words.", "List the words to train, one on each line.")
+    return words
+
+
 def _training_options(command: Callback) -> Callback:
     options = [
         click.option(
@@ -46,17 +72,37 @@ def _training_options(command: Callback) -> Callback:
         ),
         click.option(
             "--clusters",
-            metavar="auto|K",
+            metavar="auto|K|K,K,...|all",
             default=_DEFAULTS.clusters,
-            callback=lambda _, __, value: int(value) if value.isdecimal() else value,
-            help="Prototypes for each word. Default: auto, which follows the word's count.",
+            callback=_cluster_counts,
+            help="Prototypes for each word: K, several clusterings combined, or every sampled "
+            "occurrence. Default: auto, which follows the word's count.",
         ),
         click.option(
-            "--min-count",
-            type=click.IntRange(min=1),
-            metavar="N",
-            help="How often a word must occur. Default: follows the corpus's size.",
+            "--clustering",
+            type=click.Choice(CLUSTERINGS),
+            default=_DEFAULTS.clustering,
+            show_default=True,
+            help="The algorithm. dp picks K for each word, and takes --clusters as a limit.",
         ),
+        click.option(
+            "--words",
+            type=click.Path(exists=True, dir_okay=False, path_type=Path),
+            metavar="FILE",
+            callback=_listed_words,
+            help="Train only the words in this UTF-8 text file.",
+        ),
+        _number("--window", "Words on each side that are a context. Default: the method's."),
+        _number("--features", "tfidf, chi2: features to keep over the whole corpus."),
+        _number("--prototype-features", "tfidf, chi2: features to keep in each prototype."),
+        click.option(
+            "--corpus-share",
+            type=click.FloatRange(0, 1, min_open=True),
+            metavar="SHARE",
+            default=_DEFAULTS.corpus_share,
+            help="Train on this share of the documents.",
+        ),
+        _number("--min-count", "How often a word must occur. Default: follows the corpus's size."),
         click.option(
             "--context-weights",
             type=click.Choice(CONTEXT_WEIGHTS),

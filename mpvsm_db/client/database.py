@@ -1,7 +1,7 @@
 """Connecting, and the corpora and models that a database holds."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
@@ -22,6 +22,7 @@ from .session import Connection, Parameters, Session
 if TYPE_CHECKING:
     import sqlalchemy
 
+    from ..evaluation import Evaluation, Judgements
     from ..training.corpus import LoadReport
 
 Source: TypeAlias = str | os.PathLike[str] | Iterable[Any]
@@ -171,12 +172,48 @@ class Database:
         builds.train(
             self._session.url,
             _name(corpus),
-            _name(name),
-            _training_options(options),
+            {_name(name): _training_options(options)},
             workers=workers,
             progress=progress or ignore_progress,
         )
         return Model(self._session, name)
+
+    def train_each(
+        self,
+        corpus: str,
+        models: Mapping[str, Mapping[str, Any]],
+        *,
+        workers: int | None = None,
+        progress: Progress | None = None,
+    ) -> list[Model]:
+        """Train several models for an experiment, given each one's name and options.
+
+        The corpus is read once, they are published together, and none becomes the default.
+        """
+        from ..training import builds
+
+        builds.train(
+            self._session.url,
+            _name(corpus),
+            {_name(name): _training_options(options) for name, options in models.items()},
+            workers=workers,
+            progress=progress or ignore_progress,
+            may_be_default=False,
+        )
+        return [Model(self._session, name) for name in models]
+
+    def evaluate(
+        self, *judgements: "Judgements", models: Iterable[str | Model] = (), **options: Any
+    ) -> "Evaluation":
+        """Score `models`, or the default one, on files and folders of human judgements.
+
+        Later models are compared with the first. `options` are those of `evaluation.evaluate`.
+        """
+        from ..evaluation import evaluate
+
+        chosen = [models] if isinstance(models, str | Model) else list(models)
+        found = [each if isinstance(each, Model) else self.model(each) for each in chosen]
+        return evaluate(found or [self.model()], *judgements, **options)
 
     def set_default_model(self, name: str) -> None:
         """Make a model the one that answers when none is named."""
@@ -210,7 +247,7 @@ def _name(name: object) -> str:
     return name
 
 
-def _training_options(options: dict[str, Any]) -> TrainingOptions:
+def _training_options(options: Mapping[str, Any]) -> TrainingOptions:
     known = [field.name for field in fields(TrainingOptions)]
     if unknown := [name for name in options if name not in known]:
         raise BuildError(

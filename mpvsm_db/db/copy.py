@@ -16,6 +16,7 @@ names, so bytes in a type's own wire format pass through as that type."""
 
 _ARRAY_HEADER = struct.Struct(">5i")  # dimensions, has nulls, element type, length, lower bound
 _VECTOR_HEADER = struct.Struct(">2H")  # dimensions, unused
+_SPARSE_HEADER = struct.Struct(">3i")  # dimensions, non-zeros, unused
 _WIRE_TYPES = {"int4": ">i4", "int8": ">i8", "float4": ">f4"}
 
 
@@ -50,6 +51,19 @@ def encode_halfvecs(vectors: NDArray[Any]) -> list[bytes]:
     """One `halfvec` for each row."""
     count, dimensions = vectors.shape
     return _encode_vectors(vectors.astype(">f2").ravel(), np.arange(count + 1) * dimensions)
+
+
+def encode_sparsevecs(rows: Any) -> list[bytes]:
+    """One `sparsevec` for each row of a scipy `csr_array`."""
+    rows = rows.sorted_indices()
+    rows.eliminate_zeros()
+    indices, values = rows.indices.astype(">i4").tobytes(), rows.data.astype(">f4").tobytes()
+    return [
+        _SPARSE_HEADER.pack(rows.shape[1], end - start, 0)
+        + indices[4 * start : 4 * end]
+        + values[4 * start : 4 * end]
+        for start, end in pairwise(rows.indptr.tolist())
+    ]
 
 
 def encode_vectors(values: NDArray[Any], bounds: NDArray[Any]) -> list[bytes | None]:

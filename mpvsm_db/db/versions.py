@@ -106,7 +106,9 @@ def publish_corpus(connection: Connection, corpus_id: int) -> None:
         )
 
 
-def publish_model(connection: Connection, model_id: int, *, gives_way: bool) -> None:
+def publish_model(
+    connection: Connection, model_id: int, *, gives_way: bool = False, may_be_default: bool = True
+) -> None:
     """Make a trained version the one that its name means, keeping the last one for rollback.
 
     It becomes the default if there is none, or if the default is one that gives way.
@@ -132,6 +134,8 @@ def publish_model(connection: Connection, model_id: int, *, gives_way: bool) -> 
             """,
             values,
         )
+        if not may_be_default:
+            return
         connection.execute("UPDATE mpvsm_store.model_names SET is_default = false WHERE gives_way")
         connection.execute(
             """

@@ -1,6 +1,7 @@
 """The three jobs that change what a database holds. Each publishes all of its work or none."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 
 from mpvsm_db.loaders import Part
 
@@ -9,9 +10,12 @@ from ..options import TrainingOptions
 from ..progress import Progress, ignore_progress, portion
 from .corpus import LoadReport, fill_corpus
 from .model import fill_model
-from .site import open_site
+from .reading import read_corpus
+from .site import Site, open_site
 
-_LOADING_SHARE = 0.3
+_LOADING_SHARE = 0.25
+# In trainings.
+_READING_COST = 0.08
 
 
 def load(
@@ -34,18 +38,19 @@ def load(
 def train(
     url: str,
     corpus: str,
-    name: str,
-    options: TrainingOptions,
+    models: Mapping[str, TrainingOptions],
     *,
     workers: int | None = None,
     progress: Progress = ignore_progress,
+    may_be_default: bool = True,
 ) -> None:
-    """Train the model `name` from a loaded corpus."""
+    """Train models, by name, from a loaded corpus, reading it once where their options allow."""
     with open_site(url, workers) as site:
         corpus_id = versions.hold_corpus(site.connection, corpus)
-        model_id = versions.begin_model(site.connection, name, corpus_id, options.method)
-        fill_model(site, corpus_id, model_id, options, progress)
-        versions.publish_model(site.connection, model_id, gives_way=False)
+        model_ids = _train(site, corpus_id, models, progress)
+        with versions.catalog_change(site.connection):
+            for model_id in model_ids:
+                versions.publish_model(site.connection, model_id, may_be_default=may_be_default)
 
 
 def build(
@@ -66,9 +71,33 @@ def build(
         report = fill_corpus(
             site, corpus_id, parts, min_words, portion(progress, 0, _LOADING_SHARE)
         )
-        model_id = versions.begin_model(connection, name, corpus_id, options.method)
-        fill_model(site, corpus_id, model_id, options, portion(progress, _LOADING_SHARE, 1))
+        [model_id] = _train(site, corpus_id, {name: options}, portion(progress, _LOADING_SHARE, 1))
         with versions.catalog_change(connection):
             versions.publish_corpus(connection, corpus_id)
             versions.publish_model(connection, model_id, gives_way=gives_way)
     return report
+
+
+def _train(
+    site: Site, corpus_id: int, models: Mapping[str, TrainingOptions], progress: Progress
+) -> list[int]:
+    readings = defaultdict(list)
+    model_ids = []
+    for name, options in models.items():
+        model_ids.append(versions.begin_model(site.connection, name, corpus_id, options.method))
+        readings[options.min_count, options.corpus_share].append((model_ids[-1], options))
+    total = len(models) + _READING_COST * len(readings)
+    done = 0.0
+
+    def next_step(cost: float) -> Progress:
+        nonlocal done
+        start, done = done, done + cost / total
+        return portion(progress, start, min(done, 1))
+
+    for (min_count, share), readers in readings.items():
+        with site.inner() as reading:
+            corpus = read_corpus(reading, corpus_id, min_count, share, next_step(_READING_COST))
+            for model_id, options in readers:
+                with reading.inner() as training:
+                    fill_model(training, corpus, model_id, options, next_step(1))
+    return model_ids

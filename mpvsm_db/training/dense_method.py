@@ -1,10 +1,12 @@
 """The dense method's passes over the whole corpus, spread over the workers."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
+from ..algorithms.arrays import Ints
+from ..algorithms.cluster_settings import ClusterSettings
 from ..algorithms.cooccurrence import ORDERED_OFFSETS, substitution_window, topic_window
 from ..algorithms.dense import DenseSpaces, induce_senses
 from ..algorithms.dense_settings import DenseSettings
@@ -13,14 +15,13 @@ from ..algorithms.lexicon import pool_inflections
 from ..algorithms.spaces import context_space
 from ..options import TrainingOptions
 from ..progress import Progress, portion
-from .method import ContextTable, QueryParameters, cut_into_blocks
+from .method import ContextTable, QueryParameters
 from .reading import ReadCorpus
 from .site import Site
 from .space_fitting import SpaceFitter
 from .workspace import Shared
 
-_BLOCK_OCCURRENCES = 60_000
-_WORD_OVERHEAD = 10
+_PRIOR_SLOPE = 0.02
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,19 +36,16 @@ class DenseInducer:
     def settings(self) -> Mapping[str, object]:
         return asdict(self.dense)
 
-    def blocks(self) -> list[range]:
-        sampled = np.minimum(self.corpus.lexicon.load().counts, self.dense.sample_size)
-        return cut_into_blocks(sampled + _WORD_OVERHEAD, _BLOCK_OCCURRENCES)
-
-    def induce(self, words: range) -> Inventory:
+    def induce(self, words: Ints, clustering: ClusterSettings) -> Inventory:
         stream, lexicon = self.corpus.stream.kept(), self.corpus.lexicon.kept()
-        return induce_senses(words, stream, lexicon, self.spaces.kept(), self.dense)
+        return induce_senses(words, stream, lexicon, self.spaces.kept(), self.dense, clustering)
 
     def query_parameters(self) -> QueryParameters:
         spaces = self.spaces.load()
         stored = spaces.by_dimension(self.dense.similarity_mix)
         return QueryParameters(
             spaces.contexts.weights,
+            _PRIOR_SLOPE,
             spaces.by_dimension(self.dense.synonym_mix) / stored,
             spaces.by_dimension(self.dense.related_mix) / stored,
             np.sqrt(spaces.by_dimension(self.dense.in_context_mix) / stored),
@@ -55,9 +53,11 @@ class DenseInducer:
 
     def context_tables(self) -> Iterator[ContextTable]:
         around, _, adjacent, _ = self.spaces.load().contexts
-        yield ContextTable(0, np.pad(around.astype(np.float16), [(0, 0), (0, adjacent.shape[2])]))
+        padded = np.pad(around.astype(np.float16), [(0, 0), (0, adjacent.shape[2])])
+        yield ContextTable(0, np.arange(len(padded)), padded)
         for offset, vectors in zip(ORDERED_OFFSETS, adjacent, strict=True):
-            yield ContextTable(offset, np.pad(vectors, [(0, 0), (around.shape[1], 0)]))
+            padded = np.pad(vectors, [(0, 0), (around.shape[1], 0)])
+            yield ContextTable(offset, np.arange(len(padded)), padded)
 
 
 def prepare_dense(
@@ -66,16 +66,11 @@ def prepare_dense(
     """Fit the topic and substitution spaces, and derive the space of contexts from them."""
     lexicon = corpus.lexicon.load()
     occurrences = len(corpus.stream.load().tokens)
-    settings = DenseSettings.for_corpus(
-        occurrences,
-        len(lexicon.words),
-        seed=options.seed,
-        clusters=options.cluster_count,
-        random_clusters=options.random_clusters,
-    )
+    settings = DenseSettings.for_corpus(occurrences, len(lexicon.words))
+    settings = replace(settings, context_width=options.window or settings.context_width)
     rates = (lexicon.counts / occurrences).astype(np.float32)
     fitter = SpaceFitter(
-        site, corpus.stream, settings.fitted_words, settings.singular_value_power, settings.seed
+        site, corpus.stream, settings.fitted_words, settings.singular_value_power, options.seed
     )
     topic, topics = fitter.fit(
         "topic",

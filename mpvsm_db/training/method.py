@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
-from ..algorithms.arrays import Floats, Ints, bounds_of
+from ..algorithms.arrays import Floats, Ints, Matrix, bounds_of
+from ..algorithms.cluster_settings import ClusterSettings
 from ..algorithms.inventory import Inventory
 from ..options import TrainingOptions
 from ..progress import Progress
@@ -18,23 +19,26 @@ from .site import Site
 
 @dataclass(frozen=True, slots=True)
 class ContextTable:
-    """Vectors for the commonest words, to be summed over a context."""
+    """Vectors for some words, to be summed over a context."""
 
     offset: int
     """Where a word must stand, counted from the target, or 0 for anywhere in the window."""
-    vectors: Floats
+    word_ids: Ints
+    vectors: Matrix
 
 
 @dataclass(frozen=True, slots=True)
 class QueryParameters:
-    """What SQL needs besides the prototypes."""
+    """What queries need besides the prototypes. A scale of None leaves vectors as they are."""
 
     distance_weights: Floats
     """For each distance in a context's window."""
-    synonym_scale: Floats
+    prior_slope: float
+    """What a near-synonym's score loses for each factor of e by which it is rare."""
+    synonym_scale: Floats | None = None
     """Multiplies a word's vector before its near-synonyms are sought."""
-    related_scale: Floats
-    in_context_scale: Floats
+    related_scale: Floats | None = None
+    in_context_scale: Floats | None = None
     """Multiplies the vectors of two uses before they are compared."""
 
 
@@ -45,11 +49,8 @@ class Inducer(Protocol):
     def settings(self) -> Mapping[str, object]:
         """What the model records about how it was made."""
 
-    def blocks(self) -> list[range]:
-        """The vocabulary, cut into runs that are each a task's worth of work."""
-
-    def induce(self, words: range) -> Inventory:
-        """Find the senses of one run."""
+    def induce(self, words: Ints, clustering: ClusterSettings) -> Inventory:
+        """Find the senses of these words."""
 
     def query_parameters(self) -> QueryParameters:
         """How queries read contexts and weigh dimensions."""

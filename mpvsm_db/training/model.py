@@ -1,26 +1,43 @@
 """Training a model: the stages that every method goes through."""
 
+import logging
+from dataclasses import asdict
 from functools import partial
 
 import numpy as np
 from psycopg.types.json import Jsonb
 from threadpoolctl import threadpool_limits
 
+from ..algorithms.arrays import Ints
+from ..algorithms.cluster_settings import ClusterSettings
 from ..algorithms.inventory import Inventory
-from ..algorithms.synonyms import STORED_SYNONYMS, CandidatePool, pool_size, priors_of
-from ..db.copy import ENCODED, copy_columns, encode_halfvecs
+from ..algorithms.lexicon import Lexicon
+from ..algorithms.matrices import stacked
+from ..algorithms.synonyms import STORED_SYNONYMS, pool_of, pool_size
+from ..algorithms.tokens import fold
+from ..db.copy import copy_columns
 from ..db.partitions import MODEL, partition
+from ..errors import BuildError
 from ..options import TrainingOptions
 from ..progress import Progress, portion
 from .dense_method import prepare_dense
 from .indexing import index_version
-from .method import Inducer, Method
-from .reading import ReadCorpus, min_count_for, read_corpus
+from .method import Inducer, Method, cut_into_blocks
+from .reading import ReadCorpus
 from .site import Site
-from .storing import Block, Destination, store_block
+from .sparse_method import prepare_sparse
+from .storing import Block, Destination, store_block, vector_column
 from .workspace import Shared, Workspace
 
-_METHODS: dict[str, Method] = {"dense": prepare_dense}
+# Each method, and the share of training that its passes over the whole corpus take.
+_METHODS: dict[str, tuple[Method, float]] = {
+    "dense": (prepare_dense, 0.24),
+    "tfidf": (prepare_sparse, 0.01),
+    "chi2": (prepare_sparse, 0.01),
+}
+# A task's size, in occurrences, and what a prototype counts for in it.
+_BLOCK_COST = 60_000
+_PROTOTYPE_COST = 5
 
 _RECORD = """
     UPDATE mpvsm_store.model_versions
@@ -28,66 +45,110 @@ _RECORD = """
         prototypes = %(prototypes)s, min_count = %(min_count)s, candidates = %(candidates)s,
         stored_synonyms = %(stored_synonyms)s, cosine_weights = %(cosine_weights)s,
         distance_weights = %(distance_weights)s, synonym_scale = %(synonym_scale)s::real[],
-        related_scale = %(related_scale)s::real[],
-        in_context_scale = %(in_context_scale)s::real[]
+        related_scale = %(related_scale)s::real[], in_context_scale = %(in_context_scale)s::real[]
     WHERE model_id = %(model_id)s
 """
 
 
 def fill_model(
-    site: Site, corpus_id: int, model_id: int, options: TrainingOptions, progress: Progress
+    site: Site, corpus: ReadCorpus, model_id: int, options: TrainingOptions, progress: Progress
 ) -> None:
     """Fill a begun model version, leaving it ready to publish."""
-    connection, workspace, workers = site.connection, site.workspace, site.workers
-    [(occurrences,)] = connection.execute(
-        "SELECT occurrences FROM mpvsm_store.corpus_versions WHERE corpus_id = %s", [corpus_id]
-    ).fetchall()
-    min_count = options.min_count or min_count_for(occurrences)
-    corpus = read_corpus(site, corpus_id, min_count, portion(progress, 0, 0.06))
+    lexicon = corpus.lexicon.load()
+    words = _chosen_words(lexicon, options, corpus.min_count)
+    clustering = ClusterSettings(
+        seed=options.seed,
+        clusters=options.clusters,
+        clustering=options.clustering,
+        random_clusters=options.random_clusters,
+    )
+    prepare, prepared = _METHODS[options.method]
     # How BLAS splits a sum between threads changes its rounding, and so the model.
     with threadpool_limits(1):
-        prepare = _METHODS[options.method]
-        inducer = prepare(site, corpus, options, portion(progress, 0.06, 0.26))
-    inventories = workers.run(
-        partial(_induce, inducer, workspace),
-        inducer.blocks(),
+        inducer = prepare(site, corpus, options, portion(progress, 0, prepared))
+    progress = portion(progress, prepared, 1)
+    inventories = site.workers.run(
+        partial(_induce, inducer, clustering, site.workspace),
+        _blocks(words, lexicon, clustering),
         "Clustering occurrences",
-        portion(progress, 0.26, 0.6),
+        portion(progress, 0, 0.46),
     )
 
     blocks, senses, prototypes = _number(inventories)
-    pool = _candidate_pool(corpus, inventories, occurrences)
+    candidates = words[: pool_size(len(corpus.stream.load().tokens), len(words))]
+    loaded = (shared.load() for shared in inventories)
+    vectors = stacked([found.as_synonyms for found in loaded if found.words[0] <= candidates[-1]])
     parameters = inducer.query_parameters()
-    shared_pool = workspace.share("pool", pool)
+    pool = pool_of(candidates, vectors[: len(candidates)], lexicon, parameters.prior_slope)
+    shared_pool = site.workspace.share("pool", pool)
     destination = Destination(site.url, model_id, corpus, shared_pool, parameters.synonym_scale)
     step = "Ranking synonyms"
-    workers.run(partial(store_block, destination), blocks, step, portion(progress, 0.6, 0.97))
-    _store_context_words(site, model_id, corpus, inducer)
-    index_version(site, MODEL, model_id, portion(progress, 0.97, 1))
+    site.workers.run(partial(store_block, destination), blocks, step, portion(progress, 0.46, 0.95))
+    _store_context_words(site, model_id, lexicon, inducer)
+    index_version(site, MODEL, model_id, portion(progress, 0.95, 1))
 
-    recorded = {"min_count": min_count, "context_weights": options.context_weights}
-    connection.execute(
+    settings = {**inducer.settings, **asdict(clustering), "min_count": corpus.min_count}
+    settings["context_weights"] = options.context_weights
+    if options.words:
+        settings["listed_words"] = len(options.words)
+    if options.corpus_share < 1:
+        settings["corpus_share"] = options.corpus_share
+    arrays = {
+        k: v.tolist() if isinstance(v, np.ndarray) else v for k, v in asdict(parameters).items()
+    }
+    site.connection.execute(
         _RECORD,
         {
             "model_id": model_id,
-            "settings": Jsonb({**inducer.settings, **recorded}),
-            "words": len(pool.priors),
+            "settings": Jsonb(settings),
+            "words": len(words),
             "senses": senses,
             "prototypes": prototypes,
-            "min_count": min_count,
-            "candidates": len(pool.vectors),
+            "min_count": corpus.min_count,
+            "candidates": int(candidates[-1]) + 1,
             "stored_synonyms": STORED_SYNONYMS,
             "cosine_weights": options.context_weights == "cosine",
-            "distance_weights": parameters.distance_weights.tolist(),
-            "synonym_scale": parameters.synonym_scale.tolist(),
-            "related_scale": parameters.related_scale.tolist(),
-            "in_context_scale": parameters.in_context_scale.tolist(),
+            **arrays,
         },
     )
 
 
-def _induce(inducer: Inducer, workspace: Workspace, words: range) -> Shared[Inventory]:
-    return workspace.share(f"inventory-{words.start}", inducer.induce(words))
+def _chosen_words(lexicon: Lexicon, options: TrainingOptions, min_count: int) -> Ints:
+    """The ids of the words to train, commonest first."""
+    if options.words is None:
+        return np.arange(len(lexicon.words))
+    listed = dict.fromkeys(fold(word.strip()) for word in options.words)
+    missing = [word for word in listed if word not in lexicon.ids]
+    reason = f"the corpus has them fewer than {min_count} times, or they aren't single words"
+    shown = ", ".join(f"{word!r:.70}" for word in missing[:10]) + ", ..." * (len(missing) > 10)
+    if len(missing) == len(listed):
+        raise BuildError(
+            f"None of the listed words can be trained, because {reason}: {shown}",
+            "List words that the corpus uses, or lower --min-count.",
+        )
+    if missing:
+        logging.getLogger("mpvsm").warning(
+            "Left out %d of the %d listed words, because %s: %s",
+            len(missing),
+            len(listed),
+            reason,
+            shown,
+        )
+    return np.sort([lexicon.ids[word] for word in listed if word in lexicon.ids])
+
+
+def _blocks(words: Ints, lexicon: Lexicon, clustering: ClusterSettings) -> list[Ints]:
+    sampled = np.minimum(lexicon.counts[words], clustering.sample_size)
+    prototypes = np.array([clustering.prototypes_at_most(n) for n in range(sampled.max() + 1)])
+    clusterings = len(clustering.cluster_counts(clustering.sample_size))
+    costs = sampled * clusterings + _PROTOTYPE_COST * (1 + prototypes[sampled])
+    return [words[block.start : block.stop] for block in cut_into_blocks(costs, _BLOCK_COST)]
+
+
+def _induce(
+    inducer: Inducer, clustering: ClusterSettings, workspace: Workspace, words: Ints
+) -> Shared[Inventory]:
+    return workspace.share(f"inventory-{words[0]}", inducer.induce(words, clustering))
 
 
 def _number(inventories: list[Shared[Inventory]]) -> tuple[list[Block], int, int]:
@@ -98,29 +159,16 @@ def _number(inventories: list[Shared[Inventory]]) -> tuple[list[Block], int, int
         blocks.append(Block(shared, senses + 1, prototypes + 1))
         inventory = shared.load()
         senses += len(inventory.keywords)
-        prototypes += len(inventory.vectors)
+        prototypes += len(inventory.shares)
     return blocks, senses, prototypes
 
 
-def _candidate_pool(
-    corpus: ReadCorpus, inventories: list[Shared[Inventory]], occurrences: int
-) -> CandidatePool:
-    lexicon = corpus.lexicon.load()
-    size = pool_size(occurrences, len(lexicon.words))
-    loaded = (shared.load() for shared in inventories)
-    vectors = [inventory.as_synonyms for inventory in loaded if inventory.words.start < size]
-    stacked = np.vstack(vectors, dtype=np.float32)[:size]
-    return CandidatePool(stacked, priors_of(lexicon.counts), lexicon.families)
-
-
-def _store_context_words(site: Site, model_id: int, corpus: ReadCorpus, inducer: Inducer) -> None:
-    words = corpus.lexicon.load().words
+def _store_context_words(site: Site, model_id: int, lexicon: Lexicon, inducer: Inducer) -> None:
     for table in inducer.context_tables():
-        count = len(table.vectors)
         copy_columns(
             site.connection,
             partition("context_words", model_id),
-            offset=("int4", [table.offset] * count),
-            word=("text", words[:count]),
-            vector=(ENCODED, encode_halfvecs(table.vectors)),
+            offset=("int4", [table.offset] * len(table.word_ids)),
+            word=("text", [lexicon.words[i] for i in table.word_ids.tolist()]),
+            **vector_column(table.vectors, "vector", "sparse"),
         )

@@ -48,6 +48,7 @@ class ReadCorpus:
     lexicon: Shared[Lexicon]
     stream: Shared[Stream]
     locator: Shared[Locator]
+    min_count: int
 
 
 def min_count_for(occurrences: int) -> int:
@@ -58,21 +59,24 @@ def min_count_for(occurrences: int) -> int:
     return max(5, occurrences // 20_000_000)
 
 
-def read_corpus(site: Site, corpus_id: int, min_count: int, progress: Progress) -> ReadCorpus:
+def read_corpus(
+    site: Site, corpus_id: int, min_count: int | None, share: float, progress: Progress
+) -> ReadCorpus:
     """Count the vocabulary in the database, then have the workers put each batch in order."""
     connection, workspace = site.connection, site.workspace
     step = "Reading occurrences"
     progress(step, 0)
     occurrences = partition("occurrences", corpus_id)
+    sizes = sql.SQL("SELECT batch, sum(occurrences) FROM {} GROUP BY batch ORDER BY batch")
+    counted = connection.execute(sizes.format(occurrences)).fetchall()
+    batches, batch_sizes = np.array(counted, np.int64).reshape(-1, 2).T
+    batch_bounds = bounds_of(batch_sizes)
+    min_count = min_count or min_count_for(int(batch_bounds[-1] * share))
     lexicon = _count_words(connection, occurrences, min_count)
     shared_lexicon = workspace.share("lexicon", lexicon)
-    sizes = sql.SQL("SELECT batch, sum(occurrences) FROM {} GROUP BY batch ORDER BY batch")
-    batches, batch_sizes = np.array(connection.execute(sizes.format(occurrences)).fetchall()).T
-    batch_bounds = bounds_of(batch_sizes)
 
     tokens = workspace.scratch_array("tokens", batch_bounds[-1], np.int32)
     places = workspace.scratch_array("places", batch_bounds[-1], np.int32)
-    document_starts = []
     read = partial(_read_batch, site.url, corpus_id, shared_lexicon)
     spans = pairwise([*batches.tolist(), int(batches[-1]) + 1])
     carried = stream.STARTS_SENTENCE | stream.STARTS_DOCUMENT
@@ -80,16 +84,24 @@ def read_corpus(site: Site, corpus_id: int, min_count: int, progress: Progress) 
         own = slice(batch_bounds[i], batch_bounds[i + 1])
         batch_tokens[0] |= carried
         tokens[own], places[own], carried = batch_tokens, batch_places, left_over
-        document_starts.append(own.start + np.flatnonzero(batch_tokens & stream.STARTS_DOCUMENT))
         progress(step, (i + 1) / len(batches))
+
+    if share < 1:
+        kept = stream.evenly_spaced_documents(tokens, share)
+        tokens, places, batch_bounds = tokens[kept], places[kept], bounds_of(kept)[batch_bounds]
+        tokens, lexicon = _recount(tokens, lexicon, min_count)
+        shared_lexicon = workspace.share("recounted", lexicon)
 
     bounds = bounds_of(np.minimum(lexicon.counts, _INDEXED_OCCURRENCES))
     positions = workspace.scratch_array("positions", bounds[-1], np.int64)
     stream.index_positions(tokens, lexicon.counts, bounds, positions)
     return ReadCorpus(
         shared_lexicon,
-        workspace.share("stream", Stream(tokens, positions, bounds, np.hstack(document_starts))),
+        workspace.share(
+            "stream", Stream(tokens, positions, bounds, stream.document_starts(tokens))
+        ),
         workspace.share("locator", Locator(places, np.ascontiguousarray(batches), batch_bounds)),
+        min_count,
     )
 
 
@@ -106,13 +118,29 @@ def _count_words(
             ).format(occurrences),
             [min_count],
         ).fetchall()
-    if len(counted) < LEAST_VOCABULARY:
+    _require_enough(len(counted), min_count)
+    return lexicon_of([word for word, _ in counted], np.array([count for _, count in counted]))
+
+
+def _recount(tokens: Ints, lexicon: Lexicon, min_count: int) -> tuple[Ints, Lexicon]:
+    """The vocabulary of part of a corpus, and that part's tokens in its ids."""
+    ids = tokens >> stream.FLAG_BITS
+    counts = np.bincount(ids, minlength=len(lexicon.words))[: len(lexicon.words)]
+    kept = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts >= min_count)]
+    _require_enough(len(kept), min_count)
+    new_ids = np.full(len(counts) + 1, len(kept), np.int32)
+    new_ids[kept] = np.arange(len(kept))
+    tokens += (new_ids[ids] - ids) << stream.FLAG_BITS
+    return tokens, lexicon_of([lexicon.words[i] for i in kept.tolist()], counts[kept])
+
+
+def _require_enough(words: int, min_count: int) -> None:
+    if words < LEAST_VOCABULARY:
         raise BuildError(
-            f"The corpus is too small to learn from: it has {len(counted)} different words that "
+            f"The corpus is too small to learn from: it has {words} different words that "
             f"occur {min_count} or more times, and a model needs {LEAST_VOCABULARY}.",
             "Add more text. Senses begin to show at a few hundred thousand words.",
         )
-    return lexicon_of([word for word, _ in counted], np.array([count for _, count in counted]))
 
 
 def _read_batch(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -24,6 +24,12 @@ class Site:
     url: str
     workspace: Workspace
     workers: Workers
+
+    @contextmanager
+    def inner(self) -> Iterator["Site"]:
+        """The same site, with scratch files that last for one step."""
+        with self.workspace.inner() as workspace:
+            yield replace(self, workspace=workspace)
 
 
 @contextmanager

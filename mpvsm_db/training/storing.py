@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import psycopg
 
-from ..algorithms.arrays import Floats, Ints, owners_of, unit_rows, unpad
+from ..algorithms.arrays import Flags, Floats, Ints, Matrix, owners_of, unpad
 from ..algorithms.description import labels_of
 from ..algorithms.inventory import Inventory
+from ..algorithms.matrices import lengths_of, normalized
 from ..algorithms.synonyms import CandidatePool, Synonyms, find_synonyms
 from ..db.connection import open_connection
 from ..db.copy import (
@@ -17,6 +18,7 @@ from ..db.copy import (
     copy_columns,
     encode_arrays,
     encode_halfvecs,
+    encode_sparsevecs,
     encode_text_arrays,
     encode_vectors,
 )
@@ -44,7 +46,17 @@ class Destination:
     model_id: int
     corpus: ReadCorpus
     pool: Shared[CandidatePool]
-    synonym_scale: Floats
+    synonym_scale: Floats | None
+
+
+def vector_column(
+    rows: Matrix, dense: str, sparse: str, needed: Flags | None = None
+) -> dict[str, tuple[str, Any]]:
+    """Rows, encoded for the column of their kind. Dense ones that aren't `needed` are NULL."""
+    if not isinstance(rows, np.ndarray):
+        return {sparse: (ENCODED, encode_sparsevecs(rows))}
+    encoded = np.array(encode_halfvecs(rows), dtype=object)
+    return {dense: (ENCODED, encoded if needed is None else np.where(needed, encoded, None))}
 
 
 def store_block(destination: Destination, block: Block) -> None:
@@ -64,8 +76,8 @@ class _BlockWriter:
         self._block = block
         self._inventory = block.inventory.load()
         self._lexicon = destination.corpus.lexicon.kept()
-        self._own = slice(self._inventory.words.start, self._inventory.words.stop)
-        self._words = np.array(self._lexicon.words[self._own], dtype=object)
+        self._own = self._inventory.words
+        self._words = np.array([self._lexicon.words[i] for i in self._own.tolist()], dtype=object)
         self._occurrences = self._inventory.occurrences(self._lexicon.counts[self._own])
 
     def write(self) -> None:
@@ -85,8 +97,7 @@ class _BlockWriter:
     def _write_words(self, priors: Floats) -> None:
         inventory, lexicon = self._inventory, self._lexicon
         means = inventory.mean_vectors(inventory.word_prototype_bounds)
-        sizes = np.diff(inventory.word_prototype_bounds).tolist()
-        as_synonyms = zip(encode_halfvecs(inventory.as_synonyms), sizes, strict=True)
+        several = np.diff(inventory.word_prototype_bounds) > 1
         families = lexicon.families[self._own].tolist()
         self._copy(
             "words",
@@ -98,9 +109,9 @@ class _BlockWriter:
             senses=("int4", np.diff(inventory.sense_bounds)),
             prior=("float4", priors),
             ambiguity=("float4", inventory.ambiguities()),
-            vector=(ENCODED, encode_halfvecs(unit_rows(means))),
-            as_synonym=(ENCODED, [vector if size > 1 else None for vector, size in as_synonyms]),
-            mean_length=("float4", np.linalg.norm(means, axis=1)),
+            **vector_column(normalized(means), "vector", "sparse"),
+            **vector_column(inventory.as_synonyms, "as_synonym", "sparse_as_synonym", several),
+            mean_length=("float4", lengths_of(means)),
         )
 
     def _write_senses(self, synonyms: Synonyms) -> None:
@@ -124,7 +135,7 @@ class _BlockWriter:
             share=("float4", np.add.reduceat(inventory.shares, firsts)),
             occurrences=("int8", np.add.reduceat(self._occurrences, firsts)),
             keywords=self._texts(*unpad(shown)),
-            features=(ENCODED, encode_arrays(*unpad(inventory.keywords), "int4")),
+            features=self._texts(*unpad(inventory.keywords)),
             synonyms=self._texts(*synonyms.of_senses),
             synonym_scores=(ENCODED, encode_arrays(synonyms.sense_scores, score_bounds, "float4")),
             examples=(ENCODED, encode_arrays(locations, example_bounds, "int8")),
@@ -132,7 +143,7 @@ class _BlockWriter:
 
     def _write_prototypes(self, synonyms: Synonyms) -> None:
         inventory = self._inventory
-        senses = owners_of(inventory.prototype_bounds)
+        senses, centroids = owners_of(inventory.prototype_bounds), inventory.centroids
         self._copy(
             "prototypes",
             prototype_id=("int8", self._block.first_prototype_id + np.arange(len(senses))),
@@ -141,9 +152,9 @@ class _BlockWriter:
             occurrences=("int8", self._occurrences),
             share=("float4", inventory.shares),
             concentration=("float4", inventory.concentrations),
-            centroid=(ENCODED, encode_halfvecs(inventory.centroids)),
             candidate_scores=(ENCODED, encode_vectors(*synonyms.prototype_scores)),
-            dense=(ENCODED, encode_halfvecs(inventory.vectors)),
+            **vector_column(inventory.vectors, "dense", "sparse"),
+            **({} if centroids is None else {"centroid": (ENCODED, encode_halfvecs(centroids))}),
         )
 
     def _write_candidates(self, synonyms: Synonyms) -> None:

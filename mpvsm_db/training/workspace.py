@@ -2,9 +2,12 @@
 
 import mmap
 import pickle
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Generic, TypeVar, cast
 
 import numpy as np
@@ -31,11 +34,11 @@ class Shared(Generic[Value]):
         return cast("Value", pickle.loads(structure, buffers=buffers))
 
     def kept(self) -> Value:
-        """The value, loaded once for the life of a worker."""
+        """The value, which a worker loads once for all the tasks of a model."""
         return cast("Value", _load_once(self))
 
 
-_load_once = cache(Shared.load)
+_load_once = lru_cache(maxsize=5)(Shared.load)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +46,12 @@ class Workspace:
     """A private folder that lasts for one build."""
 
     folder: Path
+
+    @contextmanager
+    def inner(self) -> Iterator["Workspace"]:
+        """A workspace within this one, for one step."""
+        with TemporaryDirectory(dir=self.folder) as folder:
+            yield Workspace(Path(folder))
 
     def share(self, name: str, value: Value) -> Shared[Value]:
         """Write a value for other processes to map."""

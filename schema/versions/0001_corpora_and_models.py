@@ -130,8 +130,10 @@ CREATE TABLE mpvsm_store.words (
     mean_length real NOT NULL,
     word text COLLATE "C" NOT NULL,
     forms text[] COLLATE "C" NOT NULL,
-    vector halfvec NOT NULL,
+    vector halfvec,
     as_synonym halfvec,
+    sparse_as_synonym sparsevec,
+    sparse sparsevec,
     PRIMARY KEY (word, model_id)
 ) PARTITION BY LIST (model_id);
 CREATE INDEX ON mpvsm_store.words (word_id);
@@ -148,7 +150,7 @@ CREATE TABLE mpvsm_store.senses (
     keywords text[] NOT NULL,
     synonyms text[] NOT NULL,
     synonym_scores real[] NOT NULL,
-    features integer[] NOT NULL,
+    features text[] NOT NULL,
     examples bigint[] NOT NULL,
     PRIMARY KEY (sense_id, model_id)
 ) PARTITION BY LIST (model_id);
@@ -183,7 +185,8 @@ CREATE TABLE mpvsm_store.context_words (
     model_id integer NOT NULL,
     "offset" integer NOT NULL,
     word text COLLATE "C" NOT NULL,
-    vector halfvec NOT NULL,
+    vector halfvec,
+    sparse sparsevec,
     PRIMARY KEY (word, "offset", model_id)
 ) PARTITION BY LIST (model_id);
 
@@ -194,10 +197,11 @@ COMMENT ON COLUMN mpvsm_store.model_versions.stored_synonyms
 COMMENT ON COLUMN mpvsm_store.words.word_id IS 'The rank by frequency, from 0.';
 COMMENT ON COLUMN mpvsm_store.words.family IS 'The word_id of its commonest inflection.';
 COMMENT ON COLUMN mpvsm_store.words.prior IS 'Added to its score as a near-synonym.';
-COMMENT ON COLUMN mpvsm_store.words.vector IS 'The direction of the mean of its prototypes.';
+COMMENT ON COLUMN mpvsm_store.words.vector
+    IS 'The direction of the mean of its prototypes. Sparse models have this in sparse.';
 COMMENT ON COLUMN mpvsm_store.words.as_synonym
     IS 'What it is ranked by as a near-synonym, where that differs from vector.';
-COMMENT ON COLUMN mpvsm_store.senses.features IS 'The word_ids of its context words, best first.';
+COMMENT ON COLUMN mpvsm_store.senses.features IS 'Its context words, best first.';
 COMMENT ON COLUMN mpvsm_store.senses.examples IS 'Locations in the corpus, most typical first.';
 COMMENT ON COLUMN mpvsm_store.prototypes.candidate_scores
     IS 'Its score for each of the synonym_candidates of its word.';

@@ -16,6 +16,7 @@ from mpvsm_db.training.dense_method import prepare_dense
 from mpvsm_db.training.reading import read_corpus
 from mpvsm_db.training.site import open_site
 from tests.building import in_process
+from tests.sql.methods import dense_only
 
 # Wider than any window, and of no known word.
 GAP = " qqq" * 100 + " "
@@ -29,7 +30,7 @@ def trained(demo_url):
     with in_process(), threadpool_limits(1), open_site(demo_url, 1) as site:
         [(settings,)] = site.connection.execute("SELECT settings::jsonb FROM mpvsm.models")
         corpus_id = hold_corpus(site.connection, "demo")
-        corpus = read_corpus(site, corpus_id, settings["min_count"], ignore_progress)
+        corpus = read_corpus(site, corpus_id, settings["min_count"], 1, ignore_progress)
         inducer = prepare_dense(site, corpus, TrainingOptions(), ignore_progress)
         yield SimpleNamespace(
             stream=corpus.stream.load(),
@@ -54,6 +55,7 @@ def real_uses(demo, trained, word):
 
 
 @pytest.mark.parametrize("word", ["apollo", "bases", "was", "anarchism"])
+@dense_only
 def test_sql_builds_the_vector_and_posterior_that_training_would(demo, trained, word):
     word_id = trained.lexicon.ids[word]
     inventory = trained.induce(range(word_id, word_id + 1))

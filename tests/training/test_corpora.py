@@ -140,7 +140,7 @@ def test_awkward_documents_load_and_their_words_are_found(url, db, few_texts):
 def documents_as_trained(url, corpus):
     """The runs of words within which training takes contexts."""
     with in_process(), open_site(url, 1) as site:
-        read = read_corpus(site, hold_corpus(site.connection, corpus), 1, ignore_progress)
+        read = read_corpus(site, hold_corpus(site.connection, corpus), 1, 1, ignore_progress)
         tokens, words = read.stream.load().tokens, np.array(read.lexicon.load().words)
     runs = np.split(words[tokens >> FLAG_BITS], np.flatnonzero(tokens & STARTS_DOCUMENT))
     return [run.tolist() for run in runs if len(run)]

@@ -1,0 +1,128 @@
+"""The operations on rows that dense and sparse methods share, each in both forms."""
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from .arrays import Floats, Ints, Matrix, Sparse
+from .compiled import compiled
+
+
+def sum_rows(matrix: Matrix, rows: Ints, bounds: Ints) -> Matrix:
+    """The sum of each group `matrix[rows[bounds[i]:bounds[i + 1]]]`."""
+    return _membership(np.ones(len(rows), np.float32), rows, bounds, matrix) @ matrix
+
+
+def mean_rows(matrix: Matrix, bounds: Ints) -> Matrix:
+    """The mean of each group of consecutive rows, in single precision."""
+    sizes = np.diff(bounds)
+    weights = np.repeat(1 / sizes, sizes).astype(np.float32)
+    rows = np.arange(len(weights))
+    return _membership(weights, rows, bounds, matrix) @ matrix.astype(np.float32, copy=False)
+
+
+def _membership(weights: Floats, rows: Ints, bounds: Ints, matrix: Matrix) -> Sparse:
+    shape = (len(bounds) - 1, matrix.shape[0])
+    return csr_array((weights, rows.astype(np.int32), bounds.astype(np.int32)), shape)
+
+
+def lengths_of(matrix: Matrix) -> Floats:
+    """Each row's Euclidean length."""
+    lengths: Floats = np.sqrt((matrix * matrix).sum(axis=1))
+    return lengths
+
+
+def scale_rows(matrix: Matrix, factors: Floats) -> Matrix:
+    """Each row times its factor."""
+    if isinstance(matrix, np.ndarray):
+        return matrix * factors[:, None]
+    data = matrix.data * np.repeat(factors.astype(np.float32), np.diff(matrix.indptr))
+    return csr_array((data, matrix.indices, matrix.indptr), matrix.shape)
+
+
+def normalized(matrix: Matrix) -> Matrix:
+    """Each row at length 1. A zero row stays zero."""
+    return scale_rows(matrix, 1 / np.maximum(lengths_of(matrix), 1e-12))
+
+
+def stacked(matrices: list[Matrix]) -> Matrix:
+    """The rows of several matrices of one kind, in single precision."""
+    if isinstance(matrices[0], np.ndarray):
+        return np.vstack(matrices, dtype=np.float32)
+    return csr_array(vstack(matrices, format="csr"))
+
+
+def heaviest(matrix: Sparse, count: int) -> Sparse:
+    """Each row cut to its `count` largest values."""
+    matrix = matrix.sorted_indices()
+    _zero_all_but_largest(matrix.indptr, matrix.data, count)
+    matrix.eliminate_zeros()
+    return matrix
+
+
+def grouped_products(a: Matrix, b: Matrix, rows: Ints, starts: Ints, ends: Ints) -> Floats:
+    """For each row i of `a`, its products with `b[rows[starts[i]:ends[i]]]`, end to end."""
+    products = np.zeros((ends - starts).sum(), np.float32)
+    if isinstance(a, np.ndarray):
+        _dense_products(a, b, rows, starts, ends, products)
+    else:
+        parts = (b.indptr, b.indices, b.data)
+        _sparse_products(
+            a.indptr, a.indices, a.data, *parts, a.shape[1], rows, starts, ends, products
+        )
+    return products
+
+
+@compiled
+def _zero_all_but_largest(bounds: Ints, values: Floats, count: int) -> None:
+    for row in range(len(bounds) - 1):
+        own = values[bounds[row] : bounds[row + 1]]
+        if len(own) > count:
+            least = np.partition(own, len(own) - count)[len(own) - count]
+            ties = count - (own > least).sum()
+            for j in range(len(own)):
+                ties -= own[j] == least
+                if own[j] < least or (own[j] == least and ties < 0):
+                    own[j] = 0
+
+
+@compiled
+def _dense_products(
+    a: Floats, b: Floats, rows: Ints, starts: Ints, ends: Ints, out: Floats
+) -> None:
+    done = 0
+    for i in range(len(a)):
+        for row in rows[starts[i] : ends[i]]:
+            product = np.float32(0)
+            for k in range(a.shape[1]):
+                product += a[i, k] * b[row, k]
+            out[done] = product
+            done += 1
+
+
+@compiled
+def _sparse_products(
+    a_bounds: Ints,
+    a_columns: Ints,
+    a_values: Floats,
+    b_bounds: Ints,
+    b_columns: Ints,
+    b_values: Floats,
+    width: int,
+    rows: Ints,
+    starts: Ints,
+    ends: Ints,
+    out: Floats,
+) -> None:
+    spread = np.zeros(width, np.float32)
+    done = 0
+    for i in range(len(starts)):
+        for j in range(a_bounds[i], a_bounds[i + 1]):
+            spread[a_columns[j]] = a_values[j]
+        for row in rows[starts[i] : ends[i]]:
+            product = np.float32(0)
+            for j in range(b_bounds[row], b_bounds[row + 1]):
+                product += spread[np.uint32(b_columns[j])] * b_values[j]
+            out[done] = product
+            done += 1
+        for j in range(a_bounds[i], a_bounds[i + 1]):
+            spread[a_columns[j]] = 0

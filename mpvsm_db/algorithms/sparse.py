@@ -1,0 +1,182 @@
+"""Reisinger and Mooney's own method: unigram contexts, weighted by tf-idf or chi-squared."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from .arrays import Floats, Ints, Sparse, owners_of
+from .cluster_settings import ClusterSettings
+from .clustering import cluster_occurrences
+from .compiled import compiled
+from .cooccurrence import Window, ppmi_rows
+from .description import keywords_of, typical_examples
+from .grouping import group_clusters, noise_corrections
+from .inventory import Inventory
+from .lexicon import Lexicon
+from .matrices import heaviest, mean_rows, normalized, scale_rows, sum_rows
+from .stream import FLAG_BITS, STARTS_DOCUMENT, Stream, prefetch_window, reach
+
+# Ranking every sense against every candidate costs in proportion to this.
+_CANDIDATE_FEATURES = 200
+
+
+@dataclass(frozen=True, slots=True)
+class SparseSettings:
+    """Every model records these. `docs/method.md` says how they were chosen."""
+
+    weighting: str
+    window: int = 10
+    features: int = 16_000
+    prototype_features: int = 200
+    merge_threshold: float = 0.1
+    concentration: float = 50
+    """One for all words: a sparse context overlaps a prototype far less than its members do."""
+
+
+@dataclass(frozen=True, slots=True)
+class Features:
+    """The words that count in a context. A feature's index is its dimension."""
+
+    word_ids: Ints
+    of_words: Ints
+    """Each word's feature, or -1, with one more entry for words outside the vocabulary."""
+    weights: Floats
+    """What one sighting adds to a context."""
+    rates: Floats
+    """Each one's share of all sightings."""
+    keyword_window: Window
+
+
+def choose_features(
+    tokens: Ints, lexicon: Lexicon, keyword_window: Window, settings: SparseSettings
+) -> Features:
+    """The features with the greatest tf-idf weight over the whole corpus."""
+    frequencies, documents = _document_frequencies(tokens, len(lexicon.words))
+    # Plus one, so that a corpus of one document has weights too.
+    idf = np.log((documents + 1) / frequencies)
+    overall = np.where(lexicon.functional, 0, lexicon.counts * idf)
+    ranked = np.argsort(-overall, kind="stable")[: settings.features]
+    word_ids = np.sort(ranked[: max(1, np.count_nonzero(overall))])
+    of_words = np.full(len(idf) + 1, -1, np.int32)
+    of_words[word_ids] = np.arange(len(word_ids))
+    rates = lexicon.counts[word_ids] / lexicon.counts[word_ids].sum()
+    # A single context's chi-squared is all but 1 / rate, which leaves only its rarest word to
+    # cluster by. Contexts take the root of that; prototypes take the statistic itself.
+    weights = idf[word_ids] if settings.weighting == "tfidf" else rates**-0.5
+    return Features(word_ids, of_words, weights.astype("f4"), rates.astype("f4"), keyword_window)
+
+
+def induce_sparse_senses(
+    words: Ints,
+    stream: Stream,
+    lexicon: Lexicon,
+    features: Features,
+    settings: SparseSettings,
+    clustering: ClusterSettings,
+) -> Inventory:
+    """Cluster each word's occurrences, and describe the prototypes and senses that result."""
+
+    def counts_of(positions: Ints) -> Sparse:
+        return context_counts(stream.tokens, positions, lexicon.families, features, settings.window)
+
+    def contexts_of(positions: Ints) -> Sparse:
+        counts = counts_of(positions)
+        counts.data *= features.weights[counts.indices]
+        return normalized(counts)
+
+    clusters, contexts = cluster_occurrences(words, stream, contexts_of, clustering)
+    if settings.weighting == "tfidf":
+        weighted = sum_rows(contexts, clusters.context_rows, clusters.bounds)
+    else:
+        rows = np.arange(len(clusters.positions))
+        counts = sum_rows(counts_of(clusters.positions), rows, clusters.bounds)
+        weighted = chi_squared(counts, features.rates)
+    vectors = normalized(heaviest(weighted, settings.prototype_features))
+
+    corrected = scale_rows(vectors, noise_corrections(clusters, clustering)[:, 0])
+    order, hierarchy = group_clusters(
+        clusters,
+        lambda own, _: _gram(corrected[own]),
+        ~lexicon.functional[words],
+        settings.merge_threshold,
+        clustering,
+    )
+    clusters, vectors = clusters.reordered(order), vectors[order]
+    bounds = clusters.bounds[hierarchy.prototype_bounds]
+    rows_and_counts = ppmi_rows(stream.tokens, clusters.positions, bounds, features.keyword_window)
+    means = mean_rows(vectors, clusters.word_bounds)
+    return Inventory(
+        words,
+        *hierarchy,
+        keywords_of(*rows_and_counts, words[owners_of(hierarchy.sense_bounds)], lexicon),
+        typical_examples(stream, clusters, contexts, bounds),
+        vectors,
+        normalized(heaviest(means, _CANDIDATE_FEATURES)),
+        None,
+        np.full(len(order), settings.concentration),
+        clusters.shares,
+    )
+
+
+def _gram(rows: Sparse) -> Floats:
+    columns, compact = np.unique(rows.indices, return_inverse=True)
+    dense = np.zeros((rows.shape[0], len(columns)), np.float32)
+    dense[owners_of(rows.indptr), compact] = rows.data
+    return dense @ dense.T
+
+
+def chi_squared(counts: Sparse, rates: Floats) -> Sparse:
+    """Pearson's statistic for each count against its row's total, where it is above chance."""
+    rate = rates[counts.indices]
+    expected = np.repeat(counts.sum(axis=1), np.diff(counts.indptr)) * rate
+    excess = np.maximum(counts.data - expected, 0)
+    statistic = excess**2 / (expected * np.maximum(1 - rate, 1e-6))
+    return csr_array((statistic, counts.indices, counts.indptr), counts.shape)
+
+
+def context_counts(
+    tokens: Ints, positions: Ints, families: Ints, features: Features, window: int
+) -> Sparse:
+    """A row for each position, leaving out every form of the word that stands there."""
+    bounds = np.zeros(len(positions) + 1, np.int32)
+    columns = np.empty(2 * window * len(positions), np.int32)
+    _fill_columns(tokens, positions, families, features.of_words, window, bounds, columns)
+    shape = (len(positions), len(features.weights))
+    counts = csr_array((np.ones(bounds[-1], np.float32), columns[: bounds[-1]], bounds), shape)
+    counts.sum_duplicates()
+    return counts
+
+
+@compiled
+def _fill_columns(
+    tokens: Ints,
+    positions: Ints,
+    families: Ints,
+    of_words: Ints,
+    window: int,
+    bounds: Ints,
+    columns: Ints,
+) -> None:
+    used = 0
+    for i, position in enumerate(positions):
+        prefetch_window(tokens, positions, i)
+        family = families[tokens[position] >> FLAG_BITS]
+        left, right = reach(tokens, position, window, STARTS_DOCUMENT)
+        for token in tokens[position - left : position + right + 1]:
+            word = token >> FLAG_BITS
+            if of_words[word] >= 0 and families[word] != family:
+                columns[used] = of_words[word]
+                used += 1
+        bounds[i + 1] = used
+
+
+@compiled
+def _document_frequencies(tokens: Ints, words: int) -> tuple[Ints, int]:
+    frequencies, last_seen = np.zeros(words + 1, np.int64), np.zeros(words + 1, np.int64)
+    documents = 0
+    for token in tokens:
+        documents += token & STARTS_DOCUMENT > 0
+        frequencies[token >> FLAG_BITS] += last_seen[token >> FLAG_BITS] != documents
+        last_seen[token >> FLAG_BITS] = documents
+    return frequencies[:words], documents
