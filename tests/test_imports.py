@@ -20,6 +20,10 @@ LAYERS = [
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names}
 
 
+# Database.evaluate is a door to the layer above, which it imports only when it is called.
+LATE_ONLY = {("client", "evaluation")}
+
+
 def source_modules():
     """Yield each file with the parts of the name that it has in a wheel."""
     for path in sorted((ROOT / "mpvsm_db").rglob("*.py")):
@@ -28,9 +32,18 @@ def source_modules():
         yield path, ("mpvsm_db", *path.relative_to(ROOT).with_suffix("").parts)
 
 
-def imports(path, parts):
+def run_on_import(node):
+    """Walk a tree, but not into functions or what only a type checker reads."""
+    yield node
+    for_types = isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"
+    if not isinstance(node, ast.FunctionDef):
+        for child in node.orelse if for_types else ast.iter_child_nodes(node):
+            yield from run_on_import(child)
+
+
+def imports(path, parts, walk=ast.walk):
     package = ".".join(parts[:-1])
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+    for node in walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.Import):
             yield from (alias.name.split(".") for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -50,6 +63,7 @@ def test_imports_point_downwards():
         if parts[1] in DEPTH and target[0] == "mpvsm_db"
         for layer in DEPTH.keys() & target[1:2]
         if layer != parts[1] and DEPTH[layer] <= DEPTH[parts[1]]
+        if (parts[1], layer) not in LATE_ONLY or target in imports(path, parts, run_on_import)
     ]
     assert upwards == []
 

@@ -10,7 +10,9 @@ from .session import Session
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
+    from ..evaluation import Evaluation, Judgements
     from ..training.corpus import LoadReport
+    from .database import Database
 
 _PAIR = ("a", "b")
 _TWO_USES = ("a", "context_a", "b", "context_b")
@@ -63,6 +65,17 @@ class Model:
 
     def __repr__(self) -> str:
         return f"Model({self.name!r})"
+
+    @property
+    def database(self) -> "Database":
+        """The database that holds the model, on the same connection."""
+        from .database import Database
+
+        return Database(self._session)
+
+    def evaluate(self, *judgements: "Judgements", **options: Any) -> "Evaluation":
+        """Score the model against human judgements, with the options of `Database.evaluate`."""
+        return self.database.evaluate(*judgements, models=[self], **options)
 
     def _call(self, function: Function, *values: Any) -> Any:
         return function.call(self._session, self.name, *values)

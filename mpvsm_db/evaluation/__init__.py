@@ -1,7 +1,7 @@
 """Scoring models against human judgements, through the client."""
 
 from .judgements import JudgementSet, RatedPair, WordPairs
-from .reading import read_judgements, words_needed
+from .reading import Judgements, read_judgements, words_needed
 from .results import Difference, Evaluation, Result
 from .running import evaluate
 
@@ -9,6 +9,7 @@ __all__ = [
     "Difference",
     "Evaluation",
     "JudgementSet",
+    "Judgements",
     "RatedPair",
     "Result",
     "WordPairs",

@@ -61,6 +61,9 @@ class JudgementSet(ABC, Generic[Item]):
     def __repr__(self) -> str:
         return f"<{self.name}: {self.kind}, {len(self.items):,} items>"
 
+    def named_remarks(self) -> list[str]:
+        return [f"{self.name}: {remark}" for remark in self.remarks]
+
     def words(self) -> list[str]:
         """The words that a model needs in order to answer every item."""
         return sorted({word.lower() for word in self._words()})

@@ -41,7 +41,7 @@ class Difference(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Evaluation:
-    """Every figure, each later model's differences from the first, and what a reader should know."""
+    """Every figure, each later model's differences from the first, and remarks for the reader."""
 
     results: Rows[Result]
     differences: Rows[Difference]

@@ -12,6 +12,7 @@ from .judgements import JudgementSet
 from .reading import Judgements, read_judgements
 from .results import Difference, Evaluation, Result
 from .scoring import score
+from .storing import published_version, store_results
 
 
 def evaluate(
@@ -34,10 +35,11 @@ def evaluate(
         raise QueryError("There is no model to evaluate.", "Name at least one.")
     respondents = [Respondent(m, measure) for m in {model.name: model for model in models}.values()]
     sets = read_judgements(*judgements, **reading)
+    versions = {each.model: published_version(each.model) for each in respondents if store}
 
     found = Evaluation(Rows((), Result._fields), Rows((), Difference._fields), [])
     for judged in sets:
-        found.remarks.extend(f"{judged.name}: {remark}" for remark in judged.remarks)
+        found.remarks.extend(judged.named_remarks())
         by_model = [list(_results(each, judged, resamples, seed)) for each in respondents]
         for same_figure in zip(*by_model, strict=True):
             found.results.extend(result for result, _ in same_figure)
@@ -45,8 +47,10 @@ def evaluate(
         first, _ = by_model[0][0]
         if measure not in (None, first.measure):
             found.remarks.append(
-                f"{judged.name}: {measure} doesn't apply to {judged.kind}; {first.measure} answered."
+                f"{judged.name}: {measure} doesn't apply to {judged.kind}, so it is not used."
             )
+    for model, version in versions.items():
+        found.remarks.extend(store_results(model, version, found.results))
     return found
 
 
