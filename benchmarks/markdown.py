@@ -1,14 +1,10 @@
-"""Tables that read as well in a terminal as on a page."""
+"""The sections of a report."""
 
 from collections.abc import Iterable, Sequence
+
+from mpvsm_db.evaluation.markdown import markdown_table
 
 
 def section(title: str, header: Sequence[str], rows: Iterable[Sequence[str]], *notes: str) -> str:
     """A heading, a table with aligned columns, and a paragraph for each note."""
-    body = list(rows)
-    widths = [max(3, *map(len, column)) for column in zip(header, *body, strict=True)]
-    lines = (
-        "| " + " | ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)) + " |"
-        for row in (header, ["-" * width for width in widths], *body)
-    )
-    return "\n\n".join([f"## {title}", "\n".join(lines), *notes]) + "\n"
+    return "\n\n".join([f"## {title}", markdown_table(header, rows), *notes]) + "\n"

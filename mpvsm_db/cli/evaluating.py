@@ -11,7 +11,7 @@ from .target import Command, database
 if TYPE_CHECKING:
     from ..evaluation import Evaluation
 
-_READING = ("encoding", "word_columns", "score_columns", "skip_bad_rows")
+READING_OPTIONS = ("encoding", "word_columns", "score_columns", "skip_bad_rows")
 
 
 @click.command(cls=Command)
@@ -79,7 +79,7 @@ def evaluate(
     if plot is not None:
         check_destination(plot)
     # Before connecting, so that a faulty file doesn't wait for a server to start.
-    sets = read_judgements(*files, **{name: options.pop(name) for name in _READING})
+    sets = read_judgements(*files, **{name: options.pop(name) for name in READING_OPTIONS})
     if list_words:
         for remark in (remark for judged in sets for remark in judged.named_remarks()):
             note(remark)

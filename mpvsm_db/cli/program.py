@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from . import building, catalog, demo, evaluating, querying, server, sql
+from . import building, catalog, demo, evaluating, querying, replicate, server, sql
 from .exits import interrupt_on_sigterm, reporting_failures
 from .output import showing_warnings
 from .target import Group
@@ -32,6 +32,7 @@ class _Program(Group):
         querying.synonyms,
         querying.similarity,
         evaluating.evaluate,
+        replicate.replicate,
         sql.sql,
         catalog.models,
         catalog.corpora,

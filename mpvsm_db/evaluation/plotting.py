@@ -49,7 +49,7 @@ def draw(results: Sequence[Result], path: str | os.PathLike[str]) -> None:
         for [axes], (title, rows) in zip(grid, panels.items(), strict=True):
             _draw_panel(axes, title, rows, models)
         axes.set_xlabel("Score, with its 95% bootstrap interval. Coverage is on the right.")
-        dots = [axes.plot([], [], _marker(i), color=_colour(i))[0] for i in range(len(models))]
+        dots = [axes.plot([], [], _marker(i), color=colour_of(i))[0] for i in range(len(models))]
         figure.legend(dots, models, loc="outside upper center", ncols=4, frameon=False)
         figure.savefig(path, dpi=150)
 
@@ -60,7 +60,7 @@ def _draw_panel(axes: "Axes", title: str, results: Sequence[Result], models: lis
     for row in results:
         model = models.index(row.model)
         y = labels.index((row.dataset, row.metric)) + 0.8 * ((model + 0.5) / len(models) - 0.5)
-        colour = _colour(model)
+        colour = colour_of(model)
         if row.low is not None and row.high is not None:
             axes.plot([row.low, row.high], [y, y], color=colour, linewidth=1.5)
         if row.value is not None:
@@ -80,7 +80,7 @@ def _draw_panel(axes: "Axes", title: str, results: Sequence[Result], models: lis
         spine.set_visible(False)
 
 
-def _colour(model: int) -> str:
+def colour_of(model: int) -> str:
     return _COLOURS[model % len(_COLOURS)]
 
 
