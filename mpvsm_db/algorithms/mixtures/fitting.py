@@ -35,16 +35,16 @@ def fit_mixture(
             f"can't fit {points.shape[0]} points with {clusters=}, {iterations=} and {pooling=}"
         )
     prepared, pooling = prepare(points), float(pooling)
+    if algorithm == "dp":
+        labels = dirichlet_labels(prepared, clusters, iterations, random)
+        return mixture_of(prepared, labels, pooling)
     seeds = spread_seeds(prepared, clusters, random)
     if len(seeds) == 1:
         return mixture_of(prepared, np.zeros(points.shape[0], np.int64), pooling)
-    if algorithm in ("movmf", "movmf-hard"):
-        labels = _first_partition(prepared, seeds)
-        return fit_movmf(prepared, labels, iterations, pooling, hard=algorithm == "movmf-hard")
-    labels = kmeans_labels(prepared, seeds, iterations)
-    if algorithm == "dp":
-        labels = dirichlet_labels(prepared, labels, iterations)
-    return mixture_of(prepared, labels, pooling)
+    if algorithm == "kmeans":
+        return mixture_of(prepared, kmeans_labels(prepared, seeds, iterations), pooling)
+    labels, hard = _first_partition(prepared, seeds), algorithm == "movmf-hard"
+    return fit_movmf(prepared, labels, len(seeds), iterations, pooling, hard=hard)
 
 
 def _first_partition(points: Points, seeds: Ints) -> Ints:

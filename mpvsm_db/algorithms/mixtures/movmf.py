@@ -11,51 +11,91 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..compiled import compiled
-from .components import Components, Totals, estimate, totals_of
+from .components import Components, Totals, estimate
 from .mixture import Mixture
-from .points import Points, Rows, add_point, fill_products, squared_lengths
+from .points import Points, Rows, add_point, fill_products, fill_squares, normalize
 
 # A cluster this many nats behind a point's best takes none of it.
 _NEGLIGIBLE = 9.0
 
 
 def fit_movmf(
-    points: Points, labels: Ints, iterations: int, pooling: float, *, hard: bool
+    points: Points, labels: Ints, clusters: int, iterations: int, pooling: float, *, hard: bool
 ) -> Mixture:
     """Improve on the partition `labels`, which is overwritten."""
-    totals = totals_of(points, labels)
-    count, clusters = len(labels), len(totals.sizes)
-    shares = np.zeros((count, clusters), np.float32)
-    shares[np.arange(count), labels] = 1
-    members = np.bincount(labels)
+    sums = points.zero_sums(clusters)
+    directions, concentrations, sizes, members, log_likelihood = _expect_and_maximize(
+        points.rows,
+        points.squares,
+        points.rows if isinstance(points.rows, np.ndarray) else None,
+        labels,
+        sums,
+        float(points.dimensions),
+        iterations,
+        pooling,
+        hard,
+    )
+    if not members.all():
+        used = members > 0
+        directions, concentrations, sizes = directions[used], concentrations[used], sizes[used]
+        labels = (np.cumsum(used) - 1)[labels]
+    return Mixture(directions, concentrations, sizes / sizes.sum(), labels, log_likelihood)
+
+
+@compiled
+def _expect_and_maximize(
+    rows: Rows,
+    own_squares: Floats,
+    dense: Floats | None,
+    labels: Ints,
+    sums: Floats,
+    dimensions: float,
+    iterations: int,
+    pooling: float,
+    hard: bool,
+) -> tuple[Floats, Floats, Floats, Ints, float]:
+    """`dense` is `rows` again, or None: that lets the compiler drop the other kind's branches."""
+    clusters = len(sums)
+    totals = Totals(
+        sums, np.zeros(clusters), np.zeros(clusters), np.zeros(clusters), np.zeros(clusters)
+    )
+    shares = np.zeros((len(labels), clusters), np.float32)
+    members, sizes = np.zeros(clusters, np.int64), np.zeros(clusters)
+    for i in range(len(labels)):
+        k = labels[i]
+        add_point(rows, i, sums, k, 1.0)
+        shares[i, k] = 1
+        members[k] += 1
+        totals.sizes[k] += 1
+        totals.self_pairs[k] += 1
+        totals.self_products[k] += own_squares[i]
+
+    directions = sums if dense is None else np.zeros(sums.shape, np.float32)
     for iteration in range(iterations):
-        components = estimate(totals, float(points.dimensions), pooling, points.sparse)
-        sizes, products = totals.sizes.copy(), None
-        if isinstance(points.rows, np.ndarray):
-            sums = totals.sums.copy()
-            products = points.rows @ sums.T
+        fill_squares(rows, sums, totals.squares)
+        components = estimate(totals, dimensions, pooling, dense is None)
+        for k in range(clusters):
+            sizes[k] = totals.sizes[k]
+        if dense is None:
+            cosines = None
         else:
-            sums = totals.sums
+            normalize(rows, sums, totals.squares, directions)
+            cosines = np.dot(dense, directions.T)
         log_likelihood, moved = _reassign(
-            *points, products, components, hard, totals, shares, labels, members
+            rows, own_squares, cosines, components, hard, totals, shares, labels, members
         )
-        totals.squares[:] = squared_lengths(totals.sums)
         if moved == 0 and iteration > 0:
             break
-    used = members > 0
-    sums, sizes = sums[used], sizes[used]
-    sums /= np.sqrt(squared_lengths(sums) + 1e-24).astype(np.float32)[:, None]
-    labels = (np.cumsum(used) - 1)[labels]
-    return Mixture(
-        sums, components.concentrations[used], sizes / sizes.sum(), labels, log_likelihood
-    )
+    if dense is None:
+        normalize(rows, sums, totals.squares, directions)
+    return directions, components.concentrations, sizes, members, log_likelihood
 
 
 @compiled
 def _reassign(
     rows: Rows,
     own_squares: Floats,
-    batch_products: Floats | None,
+    cosines: Floats | None,
     components: Components,
     hard: bool,
     totals: Totals,
@@ -63,7 +103,7 @@ def _reassign(
     labels: Ints,
     members: Ints,
 ) -> tuple[float, int]:
-    """The E step, which keeps `totals` up to date. Without `batch_products`, points are held out.
+    """The E step, which keeps `totals` up to date. Without `cosines`, points are held out.
 
     Returns the mean log likelihood, and how many points changed their label.
     """
@@ -80,7 +120,7 @@ def _reassign(
     log_likelihood, moved = 0.0, 0
     for i in range(len(labels)):
         home, own = labels[i], own_squares[i]
-        if batch_products is None:
+        if cosines is None:
             fill_products(rows, i, sums, products)
             for k in range(clusters):
                 scores[k] = biases[k] + scales[k] * products[k]
@@ -92,21 +132,25 @@ def _reassign(
                     scores[k] = biases[k] + slopes[k] * cosine
         else:
             for k in range(clusters):
-                scores[k] = biases[k] + scales[k] * batch_products[i, k]
+                scores[k] = biases[k] + slopes[k] * cosines[i, k]
 
-        best, peak = 0, scores[0]
+        best, peak, second = 0, scores[0], -np.inf
         for k in range(1, clusters):
+            second = max(second, min(peak, scores[k]))
             if scores[k] > peak:
                 best, peak = k, scores[k]
         # Held out, a cluster's last point would have nothing to stay for.
-        pinned = batch_products is None and members[home] == 1
+        pinned = cosines is None and members[home] == 1
         if pinned:
             best = home
-        total = 0.0
+        total, floor = 0.0, np.inf if hard or pinned else peak - _NEGLIGIBLE
+        if best == home and second < floor and shares[i, home] == 1:  # as most points soon are
+            log_likelihood += peak
+            continue
         for k in range(clusters):
             if k == best:
                 scores[k] = 1
-            elif hard or pinned or scores[k] < peak - _NEGLIGIBLE:
+            elif scores[k] < floor:
                 scores[k] = 0
             else:
                 scores[k] = math.exp(scores[k] - peak)
@@ -122,7 +166,7 @@ def _reassign(
             if change != 0:
                 add_point(rows, i, sums, k, change)
                 sizes[k] += change
-                if batch_products is None:
+                if cosines is None:
                     self_pairs[k] += change * (2 * old + change)
                     self_products[k] += change * (2 * old + change) * own
                     squares[k] += change * (2 * products[k] + change * own)

@@ -5,6 +5,7 @@ in column order, so that one non-zero meets all the clusters in one run of memor
 """
 
 import inspect
+import math
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeAlias, cast
 
@@ -13,7 +14,7 @@ import numpy as np
 from numba.extending import overload
 from scipy.sparse import csr_array
 
-from ..arrays import Floats, Ints
+from ..arrays import Flags, Floats, Ints, owners_of
 from ..compiled import OPTIONS, Function, compiled
 
 
@@ -63,6 +64,14 @@ def prepare(points: Floats | csr_array) -> Points:
     values, bounds = np.asarray(points.data, np.float32), points.indptr.astype(np.int64)
     columns, width, squares = _compact(values, points.indices, bounds, points.shape[1])
     return Points(SparseRows(values, columns, bounds, (len(squares), width)), squares)
+
+
+def only_columns(rows: SparseRows, wanted: Flags) -> Points:
+    """The same points with the other columns zeroed, at unit length again."""
+    values, owners = rows.values * wanted[rows.columns], owners_of(rows.bounds)
+    lengths = np.sqrt(np.bincount(owners, values * values, rows.shape[0]))
+    values /= np.maximum(lengths, 1e-30)[owners]
+    return Points(rows._replace(values=values), (lengths > 0).astype(np.float32))
 
 
 @compiled
@@ -152,6 +161,39 @@ def add_point(rows: Any, i: int, sums: Floats, k: int, share: float) -> None:
     """Add a share of point i, which may be negative, to sum k."""
     for entry in range(rows.bounds[i], rows.bounds[i + 1]):
         sums[k, rows.columns[entry]] += np.float32(share) * rows.values[entry]
+
+
+def _dense_squares(rows: Floats, sums: Floats, squares: Floats) -> None:
+    for k in range(len(sums)):
+        squares[k] = product(sums, k, sums, k)
+
+
+@_or_if_dense(_dense_squares)
+def fill_squares(rows: Any, sums: Floats, squares: Floats) -> None:
+    """Every sum's squared length."""
+    for k in range(len(sums)):
+        squares[k] = 0
+    for j in range(sums.shape[1]):
+        for k in range(len(sums)):
+            squares[k] += sums[k, j] * sums[k, j]
+
+
+def _dense_normalize(rows: Floats, sums: Floats, squares: Floats, directions: Floats) -> None:
+    for k in range(len(sums)):
+        scale = np.float32(1 / math.sqrt(squares[k] + 1e-24))
+        for j in range(sums.shape[1]):
+            directions[k, j] = scale * sums[k, j]
+
+
+@_or_if_dense(_dense_normalize)
+def normalize(rows: Any, sums: Floats, squares: Floats, directions: Floats) -> None:
+    """Every sum at unit length."""
+    scales = np.empty(len(sums), np.float32)
+    for k in range(len(sums)):
+        scales[k] = 1 / math.sqrt(max(squares[k], 1e-3))
+    for j in range(sums.shape[1]):
+        for k in range(len(sums)):
+            directions[k, j] = scales[k] * sums[k, j]
 
 
 @compiled
