@@ -35,9 +35,14 @@ def counted(number: int, noun: str) -> str:
 
 @contextmanager
 def showing_warnings() -> Iterator[None]:
+    """Each is shown once, though every model of a run may give it."""
+    shown = set()
+
     class Notes(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
-            note(f"Warning: {record.getMessage()}")
+            if (message := record.getMessage()) not in shown:
+                shown.add(message)
+                note(f"Warning: {message}")
 
     logger, handler = logging.getLogger("mpvsm"), Notes(logging.WARNING)
     logger.addHandler(handler)

@@ -72,6 +72,12 @@ def _borrowed(command: click.Command, names: tuple[str, ...]) -> list[click.Para
     metavar="N",
     help="Draw Table 3's near-synonyms from the N commonest words. Default: 5,000.",
 )
+@click.option(
+    "--halvings",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Halve the corpus N times, for the score against its size. Default: 4.",
+)
 def replicate(corpus: str, judgements: tuple[str, ...], out: Path, **options: Any) -> None:
     """Rerun Reisinger and Mooney's experiments on a loaded corpus, with controls.
 

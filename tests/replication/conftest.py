@@ -15,8 +15,10 @@ RATERS = 4
 def planted_url(create_database, small_texts):
     """A database with the corpus "planted" and no model."""
     url = create_database()
+    # Topics take turns in these texts, so an evenly spaced share would miss some of them.
+    shuffled = random.Random(0).sample(small_texts, len(small_texts))
     with mpvsm_db.connect(url) as db:
-        db.load(small_texts, corpus="planted", workers=1)
+        db.load(shuffled, corpus="planted", workers=1)
     return url
 
 
@@ -47,7 +49,7 @@ def judgements(tmp_path_factory):
         ("ws353/set1.csv", [header, *rows[::2]]),
         ("ws353/set2.csv", [header, *rows[1::2]]),
         ("ws353/combined.csv", means),
-        ("other/pairs.csv", means[:20]),
+        ("other/pairs.csv", [*means[:20], ["oven", "loaf", 8]]),
     ):
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text("".join(",".join(map(str, row)) + "\n" for row in table))

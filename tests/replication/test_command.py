@@ -32,7 +32,9 @@ def replicate(planted_url, judgements, out):
 
 @pytest.fixture(scope="module")
 def result(replicate):
-    result = replicate("--clusters", "2,5", "--targets", "crane,zebra", "--seed", 3)
+    result = replicate(
+        "--clusters", "2,5", "--targets", "crane,zebra", "--halvings", 1, "--seed", 3
+    )
     assert result.exit_code == 0, result.output
     return result
 
@@ -51,6 +53,12 @@ def test_each_part_is_printed_written_and_timed(result, out):
         assert f"{part} took " in result.stderr
         assert (out / f"{part}.md").read_text("utf-8").partition("\n![")[0] in result.stdout
     assert {path.stem for path in out.glob("*.png")} == {"figure2", "figure4", "size"}
+
+
+def test_a_warning_that_every_model_gives_is_shown_once(result):
+    assert (
+        result.stderr.count("13 listed words, because the corpus has them fewer than 2 times") == 1
+    )
 
 
 def test_no_model_is_left(result, planted_url):
@@ -74,8 +82,8 @@ def test_table_1_has_the_papers_models_and_their_controls(records):
         (
             "size",
             "avg_sim",
-            {"corpus_share": "0.25"},
-            {"random_clusters": False, "corpus_share": 0.25},
+            {"corpus_share": "0.5"},
+            {"random_clusters": False, "corpus_share": 0.5},
         ),
     ],
 )

@@ -3,7 +3,7 @@
 import pytest
 
 from mpvsm_db import SourceError
-from mpvsm_db.evaluation import read_judgements
+from mpvsm_db.evaluation import WordPairs, read_judgements
 from mpvsm_db.evaluation.replication.sets import read_sets
 
 
@@ -15,6 +15,13 @@ def test_a_folder_of_sets_gives_each_pair_once_with_its_raters(judgements):
     )
     assert sets.pairs.name == "ws353"
     assert (sets.lack("figure4"), sets.lack("usim")) == (None, None)
+
+
+def test_a_whole_with_raters_is_not_added_to_its_parts(judgements):
+    parts = read_judgements(judgements / "ws353/set1.csv", judgements / "ws353/set2.csv")
+    whole = WordPairs("whole", read_sets(parts).pairs.items)
+    assert len(whole.items) == sum(len(part.items) for part in parts)
+    assert len(read_sets([whole, *parts]).pairs.items) == len(whole.items)
 
 
 def test_means_alone_serve_for_all_but_two_parts(judgements):

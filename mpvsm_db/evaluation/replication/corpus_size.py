@@ -9,16 +9,15 @@ from .findings import Finding
 from .recipes import FEATURE_NAMES, Recipe, with_controls
 from .run import Run
 
-_SHARES = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1.0)
-
 
 def corpus_size(run: Run, progress: Progress) -> Finding:
     name, counts = run.sets.pairs.name, run.settings.headline_clusters[:2]
+    shares = [0.5**times for times in range(run.settings.halvings, -1, -1)]
     kinds = with_controls([Recipe(method, k) for method in FEATURE_NAMES for k in counts])
-    series = {kind: [replace(kind, corpus_share=share) for share in _SHARES] for kind in kinds}
+    series = {kind: [replace(kind, corpus_share=share) for share in shares] for kind in kinds}
     scores = run.agreement([r for recipes in series.values() for r in recipes], "avg_sim", progress)
     [whole] = [row.occurrences for row in run.db.corpora() if row.corpus == run.corpus]
-    sizes = [round(share * whole) for share in _SHARES]
+    sizes = [round(share * whole) for share in shares]
     labels = {size: _abbreviated(size) for size in sizes}
 
     def curve(kind: Recipe) -> Curve:

@@ -1,6 +1,7 @@
 """Picking the paper's two sets out of the judgements that a user gives."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -51,21 +52,26 @@ def _narrowed(source: Judgements) -> Iterator[Judgements]:
 
 
 def _joined(sets: Sequence[WordPairs]) -> WordPairs:
-    """WordSim-353 comes as two parts with each rater's scores, and as the means of both."""
+    """Each pair once. WordSim-353 comes as two parts with each rater's scores, and as a whole."""
     if len(sets) == 1:
         return sets[0]
-    items = [pair for part in sets if _has_raters(part) for pair in part.items]
-    held = sorted((pair.a, pair.b) for pair in items)
-    if any(
-        sorted((pair.a, pair.b) for pair in whole.items) != held
-        for whole in sets
-        if not _has_raters(whole)
-    ):
+    name = os.path.commonprefix([each.name for each in sets]).rpartition("/")[0] or "word pairs"
+    *parts, largest = sorted(sets, key=lambda each: len(each.items))
+    if all(_rated([part]) <= _rated([largest]) for part in parts):
+        better = all(map(_has_raters, parts)) and _rated(parts) == _rated([largest])
+        chosen = parts if better else [largest]
+    elif all(map(_has_raters, sets)) and max(_rated(sets).values()) == 1:
+        chosen = list(sets)
+    else:
         raise SourceError(
-            f"These are different sets of word pairs: {', '.join(part.name for part in sets)}.",
+            f"These are different sets of word pairs: {', '.join(each.name for each in sets)}.",
             "Give one set, or the parts of one that have each rater's scores.",
         )
-    return WordPairs(os.path.commonpath([part.name for part in sets]) or "the word pairs", items)
+    return WordPairs(name, [pair for each in chosen for pair in each.items])
+
+
+def _rated(sets: Sequence[WordPairs]) -> Counter[tuple[str, str, float]]:
+    return Counter((pair.a, pair.b, pair.rating) for each in sets for pair in each.items)
 
 
 def _has_raters(pairs: WordPairs) -> bool:

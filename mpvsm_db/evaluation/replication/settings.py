@@ -25,6 +25,8 @@ class ReplicationSettings:
     """The words whose near-synonyms Table 3 lists."""
     candidates: int = 5_000
     """How many of the commonest words those near-synonyms are drawn from."""
+    halvings: int = 4
+    """How many times to halve the corpus, to show the score against its size."""
     training: Mapping[str, Any] = field(default_factory=dict)
     """Further arguments of `Database.train`, for every model: `seed`, `window` and so on."""
     reading: Mapping[str, Any] = field(default_factory=dict)
@@ -40,6 +42,7 @@ class ReplicationSettings:
         for count in self.clusters:
             require_at_least("clusters", count, 2, MAX_CLUSTERS)
         require_at_least("candidates", self.candidates, 1)
+        require_at_least("halvings", self.halvings, 1)
 
     @property
     def combined(self) -> tuple[int, ...]:
