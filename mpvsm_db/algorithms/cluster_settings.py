@@ -25,8 +25,6 @@ class ClusterSettings:
     iterations: int = 6
     pooling: float = 200
 
-    noise_occurrences: float = 6
-    """A cluster of this size has as much noise in its vector as meaning."""
     least_sense_share: float = 0.015
     least_sense_size: int = 10
 

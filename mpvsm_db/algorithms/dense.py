@@ -12,7 +12,7 @@ from .contexts import ContextSpace, context_vectors
 from .cooccurrence import ppmi_rows
 from .dense_settings import DenseSettings
 from .description import keywords_of, typical_examples
-from .grouping import group_clusters, noise_corrections
+from .grouping import group_clusters
 from .inventory import Inventory
 from .lexicon import Lexicon
 from .matrices import mean_rows, sum_rows
@@ -56,7 +56,8 @@ def induce_senses(
     several = np.diff(clusters.word_bounds)[owners_of(clusters.word_bounds)] > 1
     topics = spaces.topic.embed(tokens, clusters.positions, clusters.bounds, several)
     substitutions = spaces.substitution.embed(tokens, clusters.positions, clusters.bounds, several)
-    scale = noise_corrections(clusters, clustering)
+    # Few counts make a noisy vector, which looks far from everything unless it is lengthened.
+    scale = np.sqrt(1 + settings.noise_occurrences / np.diff(clusters.bounds), dtype="f4")[:, None]
     order, hierarchy = group_clusters(
         clusters,
         lambda own, sizes: sense_similarities(

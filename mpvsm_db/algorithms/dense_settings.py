@@ -36,6 +36,8 @@ class DenseSettings:
     """Divides the concentrations: a context's words are not independent evidence."""
 
     merge_threshold: float = 0.195
+    noise_occurrences: float = 6
+    """A cluster of this size has as much noise in its vector as meaning."""
 
     topic_blend: Blend = _TOPIC_BLEND
     substitution_blend: Blend = _SUBSTITUTION_BLEND

@@ -24,12 +24,6 @@ class Hierarchy(NamedTuple):
         return np.diff(self.sense_bounds)[owners_of(self.sense_bounds)] > 1
 
 
-def noise_corrections(clusters: Clusters, settings: ClusterSettings) -> Floats:
-    """Few counts make a noisy vector, which looks far from everything unless it is lengthened."""
-    sizes = np.diff(clusters.bounds).astype(np.float32)
-    return np.sqrt(1 + settings.noise_occurrences / sizes)[:, None]
-
-
 def group_clusters(
     clusters: Clusters,
     similarities_of: Callable[[slice, Floats], Floats],

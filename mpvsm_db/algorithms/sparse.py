@@ -11,14 +11,16 @@ from .clustering import cluster_occurrences
 from .compiled import compiled
 from .cooccurrence import Window, ppmi_rows
 from .description import keywords_of, typical_examples
-from .grouping import group_clusters, noise_corrections
+from .grouping import group_clusters
 from .inventory import Inventory
 from .lexicon import Lexicon
-from .matrices import heaviest, mean_rows, normalized, scale_rows, sum_rows
+from .matrices import heaviest, mean_rows, normalized, sum_rows
 from .stream import FLAG_BITS, STARTS_DOCUMENT, Stream, prefetch_window, reach
 
 # Ranking every sense against every candidate costs in proportion to this.
 _CANDIDATE_FEATURES = 200
+# The mean cosine of two contexts in a cluster too small to measure it in.
+_LEAST_OVERLAP = 0.01
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,12 +28,21 @@ class SparseSettings:
     """Every model records these. `docs/method.md` says how they were chosen."""
 
     weighting: str
-    window: int = 10
+    stop_words: int
+    """The commonest this many words are not features, or one word in fifty if that is fewer."""
+    prototype_features: int
+    window: int = 20
     features: int = 16_000
-    prototype_features: int = 200
-    merge_threshold: float = 0.1
-    concentration: float = 50
+    merge_threshold: float = 0.06
+    concentration: float = 150
     """One for all words: a sparse context overlaps a prototype far less than its members do."""
+
+
+# Chi-squared discounts common words by itself.
+SPARSE_DEFAULTS = {
+    "tfidf": SparseSettings("tfidf", stop_words=1000, prototype_features=80),
+    "chi2": SparseSettings("chi2", stop_words=0, prototype_features=200),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +67,7 @@ def choose_features(
     # Plus one, so that a corpus of one document has weights too.
     idf = np.log((documents + 1) / frequencies)
     overall = np.where(lexicon.functional, 0, lexicon.counts * idf)
+    overall[: min(settings.stop_words, len(overall) // 50)] = 0
     ranked = np.argsort(-overall, kind="stable")[: settings.features]
     word_ids = np.sort(ranked[: max(1, np.count_nonzero(overall))])
     of_words = np.full(len(idf) + 1, -1, np.int32)
@@ -86,18 +98,16 @@ def induce_sparse_senses(
         return normalized(counts)
 
     clusters, contexts = cluster_occurrences(words, stream, contexts_of, clustering)
-    if settings.weighting == "tfidf":
-        weighted = sum_rows(contexts, clusters.context_rows, clusters.bounds)
-    else:
+    weighted = sums = sum_rows(contexts, clusters.context_rows, clusters.bounds)
+    if settings.weighting == "chi2":
         rows = np.arange(len(clusters.positions))
         counts = sum_rows(counts_of(clusters.positions), rows, clusters.bounds)
         weighted = chi_squared(counts, features.rates)
     vectors = normalized(heaviest(weighted, settings.prototype_features))
 
-    corrected = scale_rows(vectors, noise_corrections(clusters, clustering)[:, 0])
     order, hierarchy = group_clusters(
         clusters,
-        lambda own, _: _gram(corrected[own]),
+        lambda own, sizes: _similarities(sums[own], sizes),
         ~lexicon.functional[words],
         settings.merge_threshold,
         clustering,
@@ -119,11 +129,16 @@ def induce_sparse_senses(
     )
 
 
-def _gram(rows: Sparse) -> Floats:
-    columns, compact = np.unique(rows.indices, return_inverse=True)
-    dense = np.zeros((rows.shape[0], len(columns)), np.float32)
-    dense[owners_of(rows.indptr), compact] = rows.data
-    return dense @ dense.T
+def _similarities(sums: Sparse, sizes: Floats) -> Floats:
+    """Cosines between clusters' mean contexts, whose lengths are estimated without self-pairs."""
+    columns, compact = np.unique(sums.indices, return_inverse=True)
+    dense = np.zeros((len(sizes), len(columns)), np.float32)
+    dense[owners_of(sums.indptr), compact] = sums.data
+    pairs = np.outer(sizes, sizes) - np.diag(sizes)
+    overlaps = (dense @ dense.T - np.diag(sizes)) / np.maximum(pairs, 1)
+    lengths = np.sqrt(np.maximum(overlaps.diagonal(), _LEAST_OVERLAP))
+    cosines: Floats = overlaps / np.outer(lengths, lengths)
+    return cosines
 
 
 def chi_squared(counts: Sparse, rates: Floats) -> Sparse:

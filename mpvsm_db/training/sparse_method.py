@@ -1,7 +1,7 @@
 """The sparse methods' pass over the whole corpus."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 from scipy.sparse import diags_array
@@ -10,7 +10,13 @@ from ..algorithms.arrays import Ints
 from ..algorithms.cluster_settings import ClusterSettings
 from ..algorithms.cooccurrence import topic_window
 from ..algorithms.inventory import Inventory
-from ..algorithms.sparse import Features, SparseSettings, choose_features, induce_sparse_senses
+from ..algorithms.sparse import (
+    SPARSE_DEFAULTS,
+    Features,
+    SparseSettings,
+    choose_features,
+    induce_sparse_senses,
+)
 from ..options import TrainingOptions
 from ..progress import Progress
 from .method import ContextTable, QueryParameters
@@ -53,7 +59,7 @@ def prepare_sparse(
     """Weigh every word as a feature, and keep the heaviest."""
     progress("Choosing features", 0)
     chosen = {name: getattr(options, name) for name in ("window", "features", "prototype_features")}
-    settings = SparseSettings(options.method, **{k: v for k, v in chosen.items() if v is not None})
+    settings = replace(SPARSE_DEFAULTS[options.method], **{k: v for k, v in chosen.items() if v})
     tokens, lexicon = corpus.stream.load().tokens, corpus.lexicon.load()
     window = topic_window(lexicon.counts / len(tokens), _KEYWORD_CANDIDATES, settings.window)
     features = choose_features(tokens, lexicon, window, settings)
