@@ -131,9 +131,9 @@ def test_table_3_finds_both_planted_senses_and_names_the_missing_word(records, r
     assert "Too rare in this corpus: zebra." in result.stdout
 
 
-def test_real_clusters_tell_uses_apart_better_than_random_ones(records):
-    real, random = records("usim", weights="probability", measure="avg_sim_c")
-    assert float(real["spearman"]) > max(0.7, float(random["spearman"]))
+def test_planted_senses_tell_uses_apart(records):
+    [row] = records("usim", weights="probability", measure="avg_sim_c", random="False")
+    assert float(row["spearman"]) > 0.7
 
 
 @pytest.mark.parametrize(

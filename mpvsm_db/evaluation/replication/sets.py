@@ -55,7 +55,8 @@ def _joined(sets: Sequence[WordPairs]) -> WordPairs:
     """Each pair once. WordSim-353 comes as two parts with each rater's scores, and as a whole."""
     if len(sets) == 1:
         return sets[0]
-    name = os.path.commonprefix([each.name for each in sets]).rpartition("/")[0] or "word pairs"
+    folders = {Path(each.name).parent.name for each in sets}
+    name = " and ".join(sorted(filter(None, folders))) or "the word pairs"
     *parts, largest = sorted(sets, key=lambda each: len(each.items))
     if all(_rated([part]) <= _rated([largest]) for part in parts):
         better = all(map(_has_raters, parts)) and _rated(parts) == _rated([largest])
