@@ -8,11 +8,11 @@ CREATE OR REPLACE FUNCTION mpvsm_store.in_memory(v sparsevec) RETURNS sparsevec
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN l2_normalize(v);
 
--- A non-negative vector, scaled to sum to 1. A sparsevec has no arithmetic of its own.
+-- A non-negative vector, scaled to sum to 1; NULL if it is empty. A sparsevec has no arithmetic.
 CREATE OR REPLACE FUNCTION mpvsm_store.proportions(v sparsevec) RETURNS sparsevec
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN (SELECT mpvsm_store.scaled(spread, 1 / nullif(l1_distance(spread, spread - spread), 0))
-        FROM (SELECT v::vector OFFSET 0) AS given (spread))::sparsevec;
+RETURN (SELECT mpvsm_store.scaled(spread, 1 / l1_distance(spread, spread - spread))
+        FROM (SELECT v::vector WHERE l2_norm(v) > 0 OFFSET 0) AS given (spread))::sparsevec;
 
 -- For two vectors that each sum to 1, at an L1 distance of d, the minima sum to 1 - d/2 and the
 -- maxima to 1 + d/2. Rounding can take d just past 2.
@@ -112,8 +112,10 @@ BEGIN
         FROM component x, LATERAL (
             SELECT sum(term.mass) FILTER (WHERE term.of_a = x.of_a) AS own,
                    sum(term.mass) FILTER (WHERE term.of_a <> x.of_a) AS other
-            FROM (SELECT y.of_a, y.weight * exp(sharpness * (coalesce(
-                      mpvsm_store.dot(x.dense, y.dense), mpvsm_store.dot(x.sparse, y.sparse)) - 1))
+            -- Even a prototype that pruning has left empty is at no distance from itself.
+            FROM (SELECT y.of_a, y.weight * CASE WHEN y.prototype_id = x.prototype_id THEN 1
+                      ELSE exp(sharpness * (coalesce(mpvsm_store.dot(x.dense, y.dense),
+                                                     mpvsm_store.dot(x.sparse, y.sparse)) - 1)) END
                   FROM component y) AS term (of_a, mass)
         ) AS near);
 END $$;
