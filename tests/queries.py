@@ -7,8 +7,9 @@ from psycopg.rows import namedtuple_row
 
 def to_array(text):
     """A pgvector value of any type, from its text."""
-    kind = SparseVector if text.startswith("{") else Vector
-    return kind.from_text(text).to_numpy().astype(float)
+    if text.startswith("{"):
+        return SparseVector.from_text(text).to_coo().toarray().ravel().astype(float)
+    return Vector.from_text(text).to_numpy().astype(float)
 
 
 class Asker:

@@ -49,6 +49,11 @@ ARGUMENTS = {
 }
 
 
+def calls_for(method, calls=CALLS):
+    """Some calls, and those that only this method can answer."""
+    return calls if method == "dense" else calls + SPARSE_CALLS
+
+
 def answer(db, call, **changes):
     """A call's rows, for ARGUMENTS with some changed."""
     arguments = ARGUMENTS | changes

@@ -5,7 +5,8 @@ import math
 import psycopg
 import pytest
 
-from tests.sql.calls import CALLS, answer
+from tests.sql.calls import answer
+from tests.sql.methods import every_method
 
 ODD_TEXTS = [
     None,
@@ -30,8 +31,8 @@ def name_of(call):
 
 
 @pytest.mark.parametrize("word", ODD_TEXTS, ids=lambda text: repr(text)[:24])
-def test_an_unknown_word_gives_null_or_no_rows(foreign, word):
-    for call in CALLS:
+def test_an_unknown_word_gives_null_or_no_rows(foreign, calls, word):
+    for call in calls:
         if name_of(call) not in {"tokenize", "text_similarity", "document_text"}:
             rows = answer(foreign, call, a=word, context=word)
             if name_of(call) == "lookup":
@@ -40,16 +41,17 @@ def test_an_unknown_word_gives_null_or_no_rows(foreign, word):
                 assert rows in ([], [(None,)], [(1, None)]), call
 
 
-def test_an_unknown_second_word_gives_null_or_no_rows(foreign):
-    for call in CALLS:
+def test_an_unknown_second_word_gives_null_or_no_rows(foreign, calls):
+    for call in calls:
         if ", b," in call:
             for word in (None, "qqq"):
                 assert answer(foreign, call, b=word) in ([], [(None,)]), call
 
 
 @pytest.mark.parametrize("model", ["planted", "raw"])
-def test_any_context_gives_numbers(foreign, model):
-    for call in CALLS:
+@every_method
+def test_any_context_gives_numbers(foreign, calls, model):
+    for call in calls:
         if "(a, context, b" in call or "10, context" in call or "disambiguate" in call:
             for context in [*ODD_TEXTS, "crane", "<b>", "</b><b></b>", "heron " * 2000]:
                 rows = answer(foreign, call, context=context, model=model)
@@ -68,15 +70,15 @@ def test_lists_of_different_lengths_are_refused(foreign):
         foreign.call("semantic_similarities", ["crane", "heron"], ["stork"])
 
 
-def test_case_and_surrounding_space_do_not_matter(foreign):
-    for call in CALLS:
+def test_case_and_surrounding_space_do_not_matter(foreign, calls):
+    for call in calls:
         if "'x'" not in call and "text_similarity" not in call:
             assert answer(foreign, call, a=" VIOLIN\n") == answer(foreign, call, a="violin"), call
 
 
 @pytest.mark.parametrize("model", ["absent", "Planted", "'; drop table x; --"])
-def test_an_unknown_model_is_an_error_with_a_hint(foreign, model):
-    for call in CALLS:
+def test_an_unknown_model_is_an_error_with_a_hint(foreign, calls, model):
+    for call in calls:
         if name_of(call) != "tokenize":
             with pytest.raises(psycopg.errors.UndefinedObject) as raised:
                 answer(foreign, call, model=model)
@@ -84,9 +86,9 @@ def test_an_unknown_model_is_an_error_with_a_hint(foreign, model):
             assert "planted, raw" in raised.value.diag.message_hint
 
 
-def test_the_argument_comes_before_the_setting_and_the_setting_before_the_default(foreign):
+def test_the_argument_comes_before_the_setting_and_the_setting_before_the_default(foreign, calls):
     def answers(model):
-        return [answer(foreign, call, model=model) for call in CALLS]
+        return [answer(foreign, call, model=model) for call in calls]
 
     planted, raw = answers("planted"), answers("raw")
     assert answers(None) == planted != raw

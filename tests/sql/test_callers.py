@@ -5,7 +5,8 @@ import secrets
 import psycopg
 import pytest
 
-from tests.sql.calls import ARGUMENTS, CALLS, MODEL_CALLS, SPARSE_CALLS, answer
+from tests.sql.calls import ARGUMENTS, CALLS, MODEL_CALLS, SPARSE_CALLS, answer, calls_for
+from tests.sql.methods import dense_only, every_method
 
 TEXT_TABLES = [
     "documents",
@@ -40,6 +41,7 @@ def become_reader(foreign):
         yield become
 
 
+@dense_only
 def test_every_public_function_is_called_here(foreign):
     public = foreign.column(
         "SELECT proname FROM pg_proc WHERE pronamespace = 'mpvsm'::regnamespace"
@@ -47,24 +49,26 @@ def test_every_public_function_is_called_here(foreign):
     assert set(public) == {call.partition("(")[0] for call in CALLS + SPARSE_CALLS}
 
 
-def test_a_reader_with_no_search_path_gets_the_owners_answers(foreign, become_reader):
+@every_method
+def test_a_reader_with_no_search_path_gets_the_owners_answers(foreign, calls, become_reader):
     views = foreign.column("SELECT viewname FROM pg_views WHERE schemaname = 'mpvsm'")
 
     def everything():
-        return {call: answer(foreign, call) for call in CALLS} | {
+        return {call: answer(foreign, call) for call in calls} | {
             view: foreign.value(f"SELECT count(*) FROM mpvsm.{view}") for view in views
         }
 
     expected = everything()
-    assert all(expected[call] and expected[call][0][0] is not None for call in CALLS)
+    assert all(expected[call] and expected[call][0][0] is not None for call in calls)
     become_reader()
     assert everything() == expected
 
 
-def test_the_model_can_be_granted_without_the_text(foreign, become_reader):
-    expected = {call: answer(foreign, call) for call in MODEL_CALLS}
+def test_the_model_can_be_granted_without_the_text(foreign, method, become_reader):
+    calls = calls_for(method, MODEL_CALLS)
+    expected = {call: answer(foreign, call) for call in calls}
     become_reader(but=TEXT_TABLES)
-    assert {call: answer(foreign, call) for call in MODEL_CALLS} == expected
+    assert {call: answer(foreign, call) for call in calls} == expected
     for view in ("models", "words", "word_senses", "sense_synonyms", "ambiguous_words"):
         assert foreign.rows(f"SELECT * FROM mpvsm.{view} LIMIT 1")
     assert foreign.call("lookup", "cranx")[0].suggestions == ["crane"]
@@ -92,7 +96,7 @@ def store_arguments(db, collations):
     [['"POSIX"'], ["caseless"], ['"POSIX"', '"C"', '"tr-x-icu"', "caseless"]],
     ids=["one", "nondeterministic", "conflicting"],
 )
-def test_arguments_may_come_from_columns_of_any_collation(foreign, collations):
+def test_arguments_may_come_from_columns_of_any_collation(foreign, calls, collations):
     if not foreign.rows("SELECT oid FROM pg_collation WHERE collname = 'tr-x-icu'"):
         pytest.skip("The server has no ICU.")
     with foreign.connection.transaction(force_rollback=True):
@@ -102,7 +106,7 @@ def test_arguments_may_come_from_columns_of_any_collation(foreign, collations):
         )
         store_arguments(foreign, collations)
         failures = {}
-        for call in CALLS:
+        for call in calls:
             try:
                 with foreign.connection.transaction():
                     rows = foreign.rows(f"SELECT f.* FROM arguments, mpvsm.{call} f")
@@ -113,8 +117,8 @@ def test_arguments_may_come_from_columns_of_any_collation(foreign, collations):
         assert not failures, "\n".join(f"{call}: {why}" for call, why in failures.items())
 
 
-def test_functions_run_in_parallel_workers(foreign):
-    expected = {call: answer(foreign, call, model="raw") for call in CALLS}
+def test_functions_run_in_parallel_workers(foreign, calls):
+    expected = {call: answer(foreign, call, model="raw") for call in calls}
     recent = foreign.connection.info.server_version >= 160000
     with foreign.connection.transaction(force_rollback=True):
         store_arguments(foreign, ['"default"'])
@@ -122,7 +126,7 @@ def test_functions_run_in_parallel_workers(foreign):
             f"SET {'debug_parallel_query' if recent else 'force_parallel_mode'} = on;"
             "SET mpvsm.model = 'raw'; UPDATE arguments SET model = NULL"
         )
-        for call in CALLS:
+        for call in calls:
             query = f"SELECT f.* FROM arguments, mpvsm.{call} f"
             assert foreign.column(f"EXPLAIN {query}")[0].startswith("Gather"), call
             assert foreign.rows(query) == expected[call], call

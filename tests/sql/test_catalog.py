@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from tests.sql.methods import dense_only
+
 PAIR = "a text, b text"
 USES = "a text, context_a text, b text, context_b text"
 REQUEST = "word text, n integer, context text, sense bigint, measure text, guess boolean"
@@ -69,6 +71,7 @@ def functions(demo):
     )
 
 
+@dense_only
 def test_signatures_are_fixed(functions):
     found = {
         f.name: (
@@ -81,6 +84,7 @@ def test_signatures_are_fixed(functions):
     assert found == SIGNATURES
 
 
+@dense_only
 def test_every_function_is_documented_takes_a_model_and_only_reads(functions):
     assert len({function.name for function in functions}) == len(functions)
     for function in functions:
@@ -89,6 +93,7 @@ def test_every_function_is_documented_takes_a_model_and_only_reads(functions):
         assert (function.provolatile, function.prosecdef) == ("s", False), function.name
 
 
+@dense_only
 def test_the_only_relations_are_documented_views_of_scalars(demo):
     relations = demo.rows(
         "SELECT relname AS name, relkind, obj_description(c.oid, 'pg_class') AS comment,"

@@ -8,6 +8,7 @@ import pytest
 from scipy.special import softmax
 from threadpoolctl import threadpool_limits
 
+from mpvsm_db.algorithms.cluster_settings import ClusterSettings
 from mpvsm_db.algorithms.contexts import context_vectors
 from mpvsm_db.db.versions import hold_corpus
 from mpvsm_db.options import TrainingOptions
@@ -58,7 +59,7 @@ def real_uses(demo, trained, word):
 @dense_only
 def test_sql_builds_the_vector_and_posterior_that_training_would(demo, trained, word):
     word_id = trained.lexicon.ids[word]
-    inventory = trained.induce(range(word_id, word_id + 1))
+    inventory = trained.induce(np.array([word_id]), ClusterSettings())
     lengths = trained.space.part_lengths
     for text, expected in zip(*real_uses(demo, trained, word), strict=True):
         vector = demo.value(

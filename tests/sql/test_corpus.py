@@ -9,6 +9,7 @@ from mpvsm_db.algorithms.tokens import TOKEN, fold
 from mpvsm_db.loaders import plan_parts
 from tests.building import dump_of, load
 from tests.conftest import DEMO_DUMP
+from tests.sql.methods import dense_only
 
 # A full stop after one letter is an initial's.
 SENTENCE_BREAK = re.compile(r"(?<=\w\w\.) ")
@@ -20,6 +21,7 @@ def articles():
     return {d.id: d for d in documents if d.wiki.namespace == 0 and not d.wiki.redirect_to}
 
 
+@dense_only
 def test_documents_come_back_whole(demo):
     stored = demo.rows(
         "SELECT document, title, characters, mpvsm.document_text(document) FROM mpvsm.documents"
@@ -40,6 +42,7 @@ def test_occurrences_are_every_use_in_reading_order(demo):
         assert [(row.document, row.start_char, row.end_char) for row in found] == uses
 
 
+@dense_only
 def test_sentences_are_numbered_within_their_document(foreign, small_texts):
     rows = foreign.call("occurrences", "crane")
     assert {row.sentence for row in rows} == {0, 1, 2, 3}
@@ -84,6 +87,7 @@ def test_the_first_examples_of_a_sense_are_typical_of_it(demo):
     assert demo.call("concordance", "apollo", demo.call("senses", "moon")[0].sense_id) == []
 
 
+@dense_only
 def test_link_offsets_hold_their_anchors(demo):
     links = demo.rows("SELECT * FROM mpvsm.wiki_links")
     assert len(links) == sum(len(article.wiki.links) for article in articles().values()) > 0
@@ -91,6 +95,7 @@ def test_link_offsets_hold_their_anchors(demo):
         assert articles()[link.document].text[link.start_char : link.end_char] == link.anchor
 
 
+@dense_only
 def test_redirects_are_aliases_that_links_resolve_through(foreign_url, foreign, tmp_path):
     text = "[[Egret]] [[Shore bird]]s [[Ping]] [[Into loop]] [[Self]] [[Lost]] [[Birds]]"
     pages = [

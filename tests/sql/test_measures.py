@@ -1,11 +1,12 @@
 """The measures against section 3.2 of Reisinger and Mooney (2010), written naively."""
 
-import json
-from collections import defaultdict
 from itertools import product
 
 import numpy as np
 import pytest
+
+from tests.queries import to_array
+from tests.sql.methods import every_method
 
 # Vectors are stored in half precision.
 TOLERANCE = 2e-3
@@ -36,11 +37,11 @@ def close_to(expected):
     return pytest.approx(expected, abs=TOLERANCE)
 
 
-def test_prototypes_are_unit_vectors_that_account_for_every_occurrence(demo):
+def test_prototypes_are_unit_vectors_that_account_for_every_occurrence(demo, method):
     for word, _ in USES:
         rows = demo.call("prototypes", word)
         assert np.linalg.norm(demo.prototypes(word), axis=1) == close_to(1)
-        assert {row.sparse for row in rows} == {None}
+        assert {row.sparse if method == "dense" else row.dense for row in rows} == {None}
         assert {row.sense_id for row in rows} == {s.sense_id for s in demo.call("senses", word)}
         assert sum(row.occurrences for row in rows) == len(demo.call("occurrences", word))
 
@@ -64,16 +65,18 @@ def test_avg_sim_c_and_max_sim_c(demo):
         assert demo.scalar("max_sim_c", *a, *b) == close_to(likeliest.max())
 
 
+@every_method
 def test_the_raw_form_weights_by_cosines_over_k_squared(foreign):
     def fits(word, context):
         rows = foreign.rows(
-            "SELECT centroid, mpvsm_store.context_vector(model_id, word, %s)"
+            "SELECT coalesce(centroid::text, sparse::text),"
+            " mpvsm_store.context_vector(model_id, word, %s)"
             " FROM mpvsm_store.prototypes"
             " WHERE model_id = mpvsm_store.model_id('raw') AND word = %s ORDER BY prototype_id",
             context,
             word,
         )
-        return np.array([np.dot(json.loads(a), json.loads(b)) for a, b in rows])
+        return np.array([to_array(a) @ to_array(b) for a, b in rows])
 
     a, b = ("crane", "the heron and crane nest by the marsh"), ("stork", "a stork in the pond reed")
     p, q = fits(*a), fits(*b)
@@ -89,18 +92,15 @@ def test_the_raw_form_weights_by_cosines_over_k_squared(foreign):
 
 @pytest.mark.parametrize("function", ["near_synonyms", "related_words"])
 @pytest.mark.parametrize("measure", ["avg_sim", "max_sim", "avg_sim_c", "max_sim_c"])
+@every_method
 def test_a_named_measure_ranks_the_whole_vocabulary(foreign, function, measure):
     context = "lift the steel girder with a crane"
-    vocabulary = defaultdict(list)
-    for word, dense in foreign.rows(
-        "SELECT word, dense FROM mpvsm.words, mpvsm.prototypes(word) WHERE model = 'planted'"
-    ):
-        vocabulary[word].append(json.loads(dense))
-    own = np.array(vocabulary.pop("crane"))
+    vocabulary = dict(foreign.all_prototypes())
+    own = vocabulary.pop("crane")
     weights = probabilities(foreign, "crane", context if measure.endswith("_c") else None)
 
     def naive(other):
-        pairs = cosines(own, np.array(other))
+        pairs = cosines(own, other)
         if measure.startswith("avg"):
             return weights @ pairs.mean(axis=1)
         return pairs[weights == weights.max()].max()
@@ -111,12 +111,16 @@ def test_a_named_measure_ranks_the_whole_vocabulary(foreign, function, measure):
     assert [row.score for row in rows] == close_to([scores[row[1]] for row in rows])
 
 
-def test_semantic_similarity_is_symmetric_and_one_for_a_word_with_itself(demo):
+def test_semantic_similarity_is_symmetric_and_one_for_a_word_with_itself(demo, method):
     for (a, _), (b, _) in PAIRS:
         score = demo.scalar("semantic_similarity", a, b)
         assert score == demo.scalar("semantic_similarity", b, a)
         assert (score == 1) == (a == b)
-        assert demo.scalar("similarity_in_context", a, None, b, None) == close_to(score)
+        uses = demo.scalar("similarity_in_context", a, None, b, None)
+        assert uses == close_to(demo.scalar("similarity_in_context", b, None, a, None))
+        # A dense model weighs its two spaces differently for uses than for words.
+        if method != "dense" or a == b:
+            assert uses == close_to(score)
     assert demo.scalar("semantic_similarity", "Apollo", "APOLLO") == 1
 
 

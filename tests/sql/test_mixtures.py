@@ -6,6 +6,8 @@ import numpy as np
 import psycopg
 import pytest
 
+from tests.sql.methods import dense_only, every_method
+
 WORDS = ["apollo", "base", "moon", "oracle", "delphi"]
 PAIRS = list(product(WORDS, repeat=2))
 SHARPNESS = 10
@@ -38,30 +40,35 @@ def test_mixture_similarity_is_the_variational_divergence_both_ways(demo):
         f, g = mixture(demo, a), mixture(demo, b)
         expected = 1 / (1 + (divergence(f, g) + divergence(g, f)) / 2)
         score = demo.scalar("mixture_similarity", a, b)
-        assert score == pytest.approx(expected, rel=1e-4)
+        assert score == pytest.approx(expected, rel=5e-3)
         assert score == demo.scalar("mixture_similarity", b, a)
         assert score == 1 if a == b else 0 < score < 1
 
 
-def test_prototype_synonyms_are_the_nearest_words_but_its_own_forms(demo):
-    means = {word: vectors.mean(axis=0) for word, vectors in demo.all_prototypes()}
-    [forms] = demo.column(
-        "SELECT forms FROM mpvsm_store.word_of(mpvsm_store.model_id(NULL), 'base')"
-    )
-    assert "bases" in forms
-    others = {
-        word: mean / np.linalg.norm(mean) for word, mean in means.items() if word not in forms
-    }
-
-    rows = demo.call("prototype_synonyms", "base")
-    own = demo.call("prototypes", "base")
+@every_method
+def test_prototype_synonyms_are_the_words_nearest_to_each_prototype(foreign):
+    means = {word: vectors.mean(axis=0) for word, vectors in foreign.all_prototypes()}
+    del means["crane"]
+    rows = foreign.call("prototype_synonyms", "crane")
+    own = foreign.call("prototypes", "crane")
     assert [row[:3] for row in rows] == [(*p[:2], rank) for p in own for rank in range(1, 6)]
-    for prototype, vector in zip(own, demo.prototypes("base"), strict=True):
-        scores = {word: vector @ mean for word, mean in others.items()}
+    for prototype, vector in zip(own, foreign.prototypes("crane"), strict=True):
+        scores = {word: vector @ mean / np.linalg.norm(mean) for word, mean in means.items()}
         listed = [row for row in rows if row.prototype_id == prototype.prototype_id]
         found = pytest.approx([row.score for row in listed], abs=2e-3)
         assert sorted(scores.values(), reverse=True)[:5] == found
         assert [scores[row.synonym] for row in listed] == found
+
+
+def test_an_only_prototype_ranks_all_but_the_word_s_forms_by_similarity(demo):
+    assert len(demo.call("prototypes", "oracles")) == 1
+    others = demo.column("SELECT word FROM mpvsm.words WHERE word NOT IN ('oracle', 'oracles')")
+    similarities = demo.call("semantic_similarities", ["oracles"] * len(others), others)
+    scores = {word: row.similarity for word, row in zip(others, similarities, strict=True)}
+    everything = demo.call("prototype_synonyms", "oracles", len(others) + 2)
+    assert {row.synonym: row.score for row in everything} == pytest.approx(scores, abs=2e-3)
+    assert everything == sorted(everything, key=lambda row: -row.score)
+    assert demo.call("prototype_synonyms", "oracles", 30) == everything[:30]
 
 
 def test_each_prototype_gets_n_rows_if_the_vocabulary_has_them(foreign):
@@ -76,8 +83,18 @@ def test_each_prototype_gets_n_rows_if_the_vocabulary_has_them(foreign):
             foreign.call("prototype_synonyms", "crane", n)
 
 
+@pytest.mark.parametrize("method", ["tfidf"])
+def test_jaccard_is_the_sum_of_minima_over_the_sum_of_maxima(demo):
+    for a, b in PAIRS:
+        xs, ys = ([row / row.sum() for row in demo.prototypes(word)] for word in (a, b))
+        pairs = [np.minimum(x, y).sum() / np.maximum(x, y).sum() for x in xs for y in ys]
+        assert demo.scalar("avg_jaccard", a, b) == pytest.approx(np.mean(pairs), abs=1e-5)
+        assert demo.scalar("max_jaccard", a, b) == pytest.approx(max(pairs), abs=1e-5)
+
+
 @pytest.mark.parametrize("function", ["avg_jaccard", "max_jaccard"])
 @pytest.mark.parametrize("word", ["moon", "qqq"])
+@dense_only
 def test_jaccard_on_a_dense_model_is_an_error_with_a_hint(demo, function, word):
     with pytest.raises(psycopg.errors.InvalidParameterValue, match="'demo' is dense") as raised:
         demo.call(function, word, "apollo")

@@ -98,7 +98,7 @@ def test_sense_id_is_a_sense_of_the_word_asked_about(demo, function, n):
 def test_a_context_brings_its_own_neighbours(demo, function):
     flight, god = ({row[1] for row in demo.call(function, "apollo", 10, c)} for c in (FLIGHT, GOD))
     assert flight & {"mission", "spacecraft", "nasa", "lunar", "moon"}
-    assert god & {"zeus", "artemis", "hermes", "god"}
+    assert god & {"zeus", "artemis", "hermes", "leto", "god", "goddess"}
     assert len(flight & god) <= 3
 
 

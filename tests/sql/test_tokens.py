@@ -16,6 +16,12 @@ PIECES = [
 ]
 
 
+@pytest.fixture
+def method():
+    """Tokens are the same for every method."""
+    return "dense"
+
+
 @pytest.fixture(params=["demo", "foreign"])
 def db(request):
     return request.getfixturevalue(request.param)
