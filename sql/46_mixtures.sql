@@ -99,8 +99,9 @@ DECLARE
     id integer := mpvsm_store.model_id(model);
     key_a text := mpvsm_store.key(a);
     key_b text := mpvsm_store.key(b);
-    -- No exponential is below exp(-2 * sharpness), so none underflows.
-    sharpness CONSTANT float8 := 10;
+    -- Much lower, and how many prototypes a word has counts for more than where they point. Much
+    -- higher, and exp(-2 * sharpness) would underflow.
+    sharpness CONSTANT float8 := 300;
 BEGIN
     RETURN (
         WITH component AS MATERIALIZED (
@@ -108,7 +109,7 @@ BEGIN
             UNION ALL
             SELECT false, * FROM mpvsm_store.components(id, key_b))
         -- The approximation, unlike the divergence, can fall below 0.
-        SELECT 1 / (1 + float8larger(0, sum(x.weight * ln(near.own / near.other)) / 2))
+        SELECT 1 / (1 + float8larger(0, sum(x.weight * ln(near.own / near.other)) / 2) / sharpness)
         FROM component x, LATERAL (
             SELECT sum(term.mass) FILTER (WHERE term.of_a = x.of_a) AS own,
                    sum(term.mass) FILTER (WHERE term.of_a <> x.of_a) AS other
@@ -120,7 +121,7 @@ BEGIN
         ) AS near);
 END $$;
 COMMENT ON FUNCTION mpvsm.mixture_similarity IS
-'1 / (1 + D), where D approximates the mean of the two KL divergences between two words, each a mixture of von Mises-Fisher distributions around its prototypes, weighted by their shares. Symmetric, above 0, and 1 for a word with itself.';
+'1 / (1 + D / 300), where D approximates the mean of the two KL divergences between two words, each a mixture of von Mises-Fisher distributions around its prototypes, weighted by their shares. Symmetric, above 0, and 1 for a word with itself.';
 
 CREATE OR REPLACE FUNCTION mpvsm.prototype_synonyms(
     word text, n integer DEFAULT 5, model text DEFAULT NULL)

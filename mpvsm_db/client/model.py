@@ -166,7 +166,7 @@ class Model:
 
     @one_or_many
     def mixture_similarity(self, a: str, b: str) -> float:
-        """1 / (1 + the KL divergence between two words' mixtures of prototypes)."""
+        """Falls from 1 as the KL divergence between two words' mixtures of prototypes grows."""
         return self._call(_MIXTURE_SIMILARITY, a, b)
 
     @one_or_many

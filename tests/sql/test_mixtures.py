@@ -10,7 +10,7 @@ from tests.sql.methods import dense_only, every_method
 
 WORDS = ["apollo", "base", "moon", "oracle", "delphi"]
 PAIRS = list(product(WORDS, repeat=2))
-SHARPNESS = 10
+SHARPNESS = 300
 
 
 def test_similarity_variance_is_that_of_all_the_cosines(demo):
@@ -38,11 +38,21 @@ def divergence(f, g):
 def test_mixture_similarity_is_the_variational_divergence_both_ways(demo):
     for a, b in PAIRS:
         f, g = mixture(demo, a), mixture(demo, b)
-        expected = 1 / (1 + (divergence(f, g) + divergence(g, f)) / 2)
+        expected = 1 / (1 + (divergence(f, g) + divergence(g, f)) / 2 / SHARPNESS)
         score = demo.scalar("mixture_similarity", a, b)
-        assert score == pytest.approx(expected, rel=5e-3)
+        assert score == pytest.approx(expected, rel=1e-3)
         assert score == demo.scalar("mixture_similarity", b, a)
         assert score == 1 if a == b else 0 < score < 1
+
+
+@dense_only
+def test_opposite_prototypes_do_not_underflow(foreign):
+    with foreign.connection.transaction(force_rollback=True):
+        for word, vector in (("crane", "[1,0]"), ("heron", "[-1,0]")):
+            foreign.connection.execute(
+                "UPDATE mpvsm_store.prototypes SET dense = %s WHERE word = %s", [vector, word]
+            )
+        assert foreign.scalar("mixture_similarity", "crane", "heron") == pytest.approx(1 / 3)
 
 
 @every_method

@@ -185,7 +185,7 @@ def test_a_word_left_with_no_features_still_answers(url, db, small_texts, method
     assert_every_call_answers(db, method, "bare", a=a, b=b)
     assert db.scalar("semantic_similarity", a, a) == db.scalar("mixture_similarity", a, a) == 1
     assert db.scalar("avg_sim", a, b) == db.scalar("max_jaccard", a, b) == 0
-    assert 0 < db.scalar("mixture_similarity", a, b) < 0.2
+    assert db.scalar("mixture_similarity", a, b) == pytest.approx(0.5, abs=0.01)
 
 
 @pytest.mark.parametrize(
