@@ -5,8 +5,9 @@
 CREATE OR REPLACE FUNCTION mpvsm_store.pair_similarity(id integer, key_a text, key_b text)
 RETURNS TABLE (similarity real) LANGUAGE sql STABLE PARALLEL SAFE AS $$
     SELECT CASE WHEN a.word_id = b.word_id THEN 1
-                ELSE mpvsm_store.score(coalesce(mpvsm_store.dot(a.vector, b.vector),
-                                                mpvsm_store.dot(a.sparse, b.sparse))) END
+                ELSE mpvsm_store.score(coalesce(
+                    mpvsm_store.dot(a.vector, b.vector),
+                    mpvsm_store.dot(a.sparse, b.sparse) * a.mean_length * b.mean_length)) END
     FROM mpvsm_store.word_of(id, key_a) a, mpvsm_store.word_of(id, key_b) b
 $$;
 
@@ -23,7 +24,7 @@ BEGIN
     RETURN result;
 END $$;
 COMMENT ON FUNCTION mpvsm.semantic_similarity IS
-'The model''s best measure for two words: the cosine of their mean prototypes. 1 for a word with itself.';
+'The model''s best measure for two words: on a dense model the cosine of their mean prototypes, and on a sparse one AvgSim. 1 for a word with itself.';
 
 CREATE OR REPLACE FUNCTION mpvsm.semantic_similarities(a text[], b text[], model text DEFAULT NULL)
 RETURNS TABLE (ordinal integer, similarity real) LANGUAGE plpgsql STABLE PARALLEL SAFE

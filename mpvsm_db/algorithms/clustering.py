@@ -49,7 +49,8 @@ def cluster_occurrences(
 
     Each word has a seed of its own, so that it doesn't matter which worker has it.
     """
-    randoms, samples, wanted = {}, [], []
+    randoms, wanted = {}, []
+    samples: list[tuple[Ints, Floats]] = []
     for i, word in enumerate(words.tolist()):
         occurrences = stream.positions_of(word)
         wanted.append(settings.cluster_counts(len(occurrences)))

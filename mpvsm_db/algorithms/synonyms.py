@@ -18,6 +18,7 @@ STORED_SYNONYMS = 25
 SENSE_SYNONYMS = 10
 # A context can single out one prototype, whose best words lie deeper in its sense's list.
 _DEPTH = 40
+_SPARSE_DEPTH = 64
 _COMMON_RATE = 1.3e-4
 
 
@@ -78,7 +79,8 @@ def find_synonyms(inventory: Inventory, scale: Floats | None, pool: CandidatePoo
     queries = stacked([mean_rows(prototypes, word_bounds), of_senses])
     query_words = np.append(np.arange(len(own)), sense_words[divided])
     several = np.diff(word_bounds) > 1
-    depth = _DEPTH if several.any() else STORED_SYNONYMS
+    deep = _DEPTH if isinstance(queries, np.ndarray) else _SPARSE_DEPTH
+    depth = deep if several.any() else STORED_SYNONYMS
     found = nearest_words(queries, own[query_words], pool.columns, priors, families, depth)
     found[: len(own)][~several, STORED_SYNONYMS:] = -1
     rows, bounds = _unite(found, query_words, families)

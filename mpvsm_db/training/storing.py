@@ -56,7 +56,9 @@ def vector_column(
     if not isinstance(rows, np.ndarray):
         return {sparse: (ENCODED, encode_sparsevecs(rows))}
     encoded = np.array(encode_halfvecs(rows), dtype=object)
-    return {dense: (ENCODED, encoded if needed is None else np.where(needed, encoded, None))}
+    if needed is not None:
+        encoded[~needed] = None
+    return {dense: (ENCODED, encoded)}
 
 
 def store_block(destination: Destination, block: Block) -> None:
