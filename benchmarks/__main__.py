@@ -10,7 +10,6 @@ import psycopg
 from mpvsm_db.db.connection import open_connection
 from mpvsm_db.errors import MpvsmError
 
-from .judgements import JudgementError
 from .quality import score_system
 from .quality_report import neighbours_section, quality_section, senses_section
 from .sql_system import SqlSystem
@@ -58,7 +57,7 @@ def main(
             sections = _score_models(db, models, judgements, tuning)
         else:
             sections = _compare([*corpus, *more_dumps] or [data / "enwiki-sample"], judgements)
-    except (JudgementError, MpvsmError, psycopg.Error) as error:
+    except (MpvsmError, psycopg.Error) as error:
         raise click.ClickException(str(error)) from error
     click.echo("\n".join(sections), nl=False)
 

@@ -14,12 +14,12 @@ from gensim.models import KeyedVectors
 import mpvsm_db
 from mpvsm_db.db.connection import open_connection
 from mpvsm_db.db.local_server import LocalServer
+from mpvsm_db.evaluation.judgements import Use
 
 from . import building, gensim_build, quality_report, queries, speed_report
 from .building import MODEL
 from .environment import environment_section
 from .gensim_system import MAX_OCCURRENCES, SENSE_COUNTS, GensimSystem
-from .judgements import Use
 from .quality import Quality, score_system
 from .results import (
     ALONE,

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from sklearn.cluster import KMeans
 
 from mpvsm_db.algorithms.english import lemma_of
+from mpvsm_db.evaluation.judgements import LabelledUse, Use
 
-from .judgements import LabelledUse, Use
 from .quality import score_senses, sense_scores
 
 WINDOW = 20

@@ -6,9 +6,12 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Protocol
 
-from . import metrics
-from .judgements import LabelledUse, Use
-from .metrics import Induction, Score
+from mpvsm_db.evaluation import figures
+from mpvsm_db.evaluation.figures import Figure
+from mpvsm_db.evaluation.induction import Induction, compare_senses
+from mpvsm_db.evaluation.judgements import LabelledUse, Use
+from mpvsm_db.evaluation.scoring import columns
+
 from .suites import Suite
 
 
@@ -38,6 +41,14 @@ class System(Protocol):
 
 
 @dataclass(frozen=True, slots=True)
+class Score:
+    """A figure over all items, and the share of them that the system could answer."""
+
+    value: float
+    coverage: float
+
+
+@dataclass(frozen=True, slots=True)
 class WordSenses:
     """One word's induced senses."""
 
@@ -59,7 +70,8 @@ class Quality:
 def score_system(system: System, suite: Suite) -> Quality:
     """Score every set of the suite."""
     senses = score_senses(system, suite.labelled_uses)
-    scores = _pair_scores(system, suite) | _substitution_scores(system, suite)
+    found = _pair_figures(system, suite) | _substitution_figures(system, suite)
+    scores = {name: Score(figure.value, figure.coverage) for name, figure in found.items()}
     return Quality(scores | sense_scores(senses), senses)
 
 
@@ -68,7 +80,7 @@ def score_senses(system: System, labelled: dict[str, list[LabelledUse]]) -> dict
     return {
         word: WordSenses(
             system.sense_count(word),
-            metrics.induction(
+            compare_senses(
                 system.disambiguate([item.use for item in items]), [item.sense for item in items]
             ),
         )
@@ -80,35 +92,36 @@ def sense_scores(senses: dict[str, WordSenses]) -> dict[str, Score]:
     """Sum up over words, each of which counts the same."""
     counts = [word.count for word in senses.values()]
     agreements = [word.agreement for word in senses.values()]
-    figures = {
+    totals = {
         "ARI": fmean(word.adjusted_rand for word in agreements),
         "purity": fmean(word.purity for word in agreements),
         "senses a word": fmean([count for count in counts if count is not None] or [math.nan]),
         "minority senses found": sum(word.minority_senses_found for word in agreements),
     }
-    known = metrics.coverage(counts)
-    return {f"coarsewsd {name}": Score(value, known) for name, value in figures.items()}
+    known = figures.coverage(counts)
+    return {f"coarsewsd {name}": Score(value, known) for name, value in totals.items()}
 
 
-def _pair_scores(system: System, suite: Suite) -> dict[str, Score]:
-    scores = {}
+def _pair_figures(system: System, suite: Suite) -> dict[str, Figure]:
+    found = {}
     for suffix, measure in (("", system.similarities), (", avg_sim", system.average_similarities)):
         for name, pairs in suite.word_pairs.items():
-            answers = measure([pair.a for pair in pairs], [pair.b for pair in pairs])
-            scores[name + suffix] = metrics.spearman(answers, [pair.rating for pair in pairs])
+            a, b, ratings = columns(pairs)
+            found[name + suffix] = figures.correlations(measure(a, b), ratings)["spearman"]
     for name, uses in suite.graded_uses.items():
-        ratings = [pair.rating for pair in uses]
-        answers = system.similarities_in_context([p.a for p in uses], [p.b for p in uses])
-        scores[name] = metrics.spearman(answers, ratings)
-        answers = system.similarities([p.a.word for p in uses], [p.b.word for p in uses])
-        scores[f"{name}, no contexts"] = metrics.spearman(answers, ratings)
+        x, y, ratings = columns(uses)
+        for suffix, answers in (
+            ("", system.similarities_in_context(x, y)),
+            (", no contexts", system.similarities([u.word for u in x], [u.word for u in y])),
+        ):
+            found[name + suffix] = figures.correlations(answers, ratings)["spearman"]
     for name, uses in suite.same_sense_uses.items():
-        answers = system.similarities_in_context([p.a for p in uses], [p.b for p in uses])
-        scores[f"{name} AUC"] = metrics.area_under_roc(answers, [pair.rating for pair in uses])
-    return scores
+        x, y, ratings = columns(uses)
+        found[f"{name} AUC"] = figures.area_under_roc(system.similarities_in_context(x, y), ratings)
+    return found
 
 
-def _substitution_scores(system: System, suite: Suite) -> dict[str, Score]:
+def _substitution_figures(system: System, suite: Suite) -> dict[str, Figure]:
     uses = [item.use for item in suite.substitutions]
     gold = [item.substitutes for item in suite.substitutions]
     words = sorted({use.word for use in uses})
@@ -118,7 +131,7 @@ def _substitution_scores(system: System, suite: Suite) -> dict[str, Score]:
         ", no contexts": [by_word[use.word] for use in uses],
     }
     return {
-        f"LexSub {name}{suffix}": metrics.hit_rate(lists, gold, depth)
+        f"LexSub {name}{suffix}": figures.hit_rate(lists, gold, depth)
         for name, depth in (("first", 1), ("first ten", 10))
         for suffix, lists in answers.items()
     }

@@ -1,10 +1,10 @@
 """Systems' quality, side by side."""
 
-from .judgements import CREDITS, Use
+from mpvsm_db.evaluation.judgements import Use
+
 from .markdown import section
-from .metrics import Score
-from .quality import Quality, System, WordSenses
-from .suites import Suite
+from .quality import Quality, Score, System, WordSenses
+from .suites import CREDITS, Suite
 
 # Each is in a sense that is not the word's commonest in Wikipedia.
 MINORITY_USES = (

@@ -1,16 +1,17 @@
 """How fast queries answer, and what their shortcut misses."""
 
+import math
 import random
 import time
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Collection, Container, Sequence
 from dataclasses import dataclass
 from statistics import median
 from typing import Any, TypeVar
 
 from psycopg import sql
 
-from . import metrics
-from .judgements import Use
+from mpvsm_db.evaluation.judgements import Use
+
 from .sql_system import SqlSystem
 
 Item = TypeVar("Item")
@@ -40,7 +41,7 @@ def sample_uses(system: SqlSystem, shared: Container[str]) -> dict[str, list[Use
     def use_of(word: str) -> Use:
         rows = system.connection.execute(
             "SELECT left_context, match, right_context FROM mpvsm.concordance(%s, model => %s)",
-            [word, system.model],
+            [word, system.model.name],
         ).fetchall()
         return Use(word, *generator.choice(rows))
 
@@ -73,7 +74,7 @@ def recalls(system: SqlSystem, uses: Sequence[Use]) -> tuple[float, float]:
 
     def recall(ask: Callable[[Any, int], list[list[str] | None]], items: Sequence[Any]) -> float:
         found, exact = ([(words or [])[:10] for words in ask(items, n)] for n in (10, scanning))
-        return metrics.recall(found, exact)
+        return recall_of(found, exact)
 
     return (
         recall(system.synonyms, [use.word for use in uses]),
@@ -81,11 +82,20 @@ def recalls(system: SqlSystem, uses: Sequence[Use]) -> tuple[float, float]:
     )
 
 
+def recall_of(found: Sequence[Collection[str]], exact: Sequence[Collection[str]]) -> float:
+    """The share of the exact lists' words that the found lists hold."""
+    held = sum(len(set(ours) & set(theirs)) for ours, theirs in zip(found, exact, strict=True))
+    total = sum(map(len, exact))
+    return held / total if total else math.nan
+
+
 def time_join(system: SqlSystem) -> JoinTimes:
     """Score random pairs of words with semantic_similarity, and straight from their vectors."""
     connection, generator, words = system.connection, random.Random(0), _vocabulary(system)
     queries = [
-        sql.SQL("SELECT sum(mpvsm.semantic_similarity(a, b, {})) FROM pairs").format(system.model),
+        sql.SQL("SELECT sum(mpvsm.semantic_similarity(a, b, {})) FROM pairs").format(
+            system.model.name
+        ),
         sql.SQL(
             """SELECT sum(mpvsm_store.dot(x.vector, y.vector)) FROM pairs
                JOIN mpvsm_store.words x ON x.model_id = {0} AND x.word = a
@@ -111,7 +121,7 @@ def time_join(system: SqlSystem) -> JoinTimes:
 def _vocabulary(system: SqlSystem) -> list[str]:
     rows = system.connection.execute(
         "SELECT word FROM mpvsm.words WHERE model = %s ORDER BY occurrences DESC, word",
-        [system.model],
+        [system.model.name],
     )
     return [word for (word,) in rows]
 
@@ -120,5 +130,7 @@ def _version(system: SqlSystem, column: str) -> int:
     query = sql.SQL(
         "SELECT {} FROM mpvsm_store.model_versions WHERE model_id = mpvsm_store.model_id(%s)"
     )
-    [(value,)] = system.connection.execute(query.format(sql.Identifier(column)), [system.model])
+    [(value,)] = system.connection.execute(
+        query.format(sql.Identifier(column)), [system.model.name]
+    )
     return int(value)

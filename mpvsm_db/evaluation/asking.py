@@ -1,7 +1,6 @@
 """Putting a set's items to a model, a whole set in one round trip."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from ..client import Model
@@ -14,19 +13,17 @@ _RANKINGS = ("avg_sim", "max_sim", *_OF_USES)
 MEASURES = ("semantic_similarity", "similarity_in_context", *_OF_USES, *_OF_WORDS)
 
 
-@dataclass(frozen=True, slots=True)
 class Respondent:
     """A model that answers by one measure, or by its best. None is an unknown word's answer."""
 
-    model: Model
-    measure: str | None = None
-
-    def __post_init__(self) -> None:
-        if self.measure not in (None, *MEASURES):
+    def __init__(self, model: Model, measure: str | None = None) -> None:
+        if measure not in (None, *MEASURES):
             raise QueryError(
-                f"There is no measure named {self.measure!r}.",
+                f"There is no measure named {measure!r}.",
                 f"The measures are: {', '.join(MEASURES)}.",
             )
+        self.model = model
+        self.measure = measure
 
     @property
     def word_measure(self) -> str:

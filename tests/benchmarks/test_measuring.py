@@ -5,11 +5,11 @@ import sys
 import pytest
 
 from benchmarks import queries
-from benchmarks.judgements import Use
 from benchmarks.memory import PeakMemory
 from benchmarks.sql_system import SqlSystem
 from benchmarks.targets import Target
 from mpvsm_db.db.connection import open_connection
+from mpvsm_db.evaluation.judgements import Use
 
 FORKING = """
 import os, sys
@@ -48,6 +48,10 @@ def test_calls_take_turns_to_go_first(monkeypatch):
 )
 def test_targets_are_judged_before_rounding(measured, relation, met):
     assert Target("score", measured, relation, 0.7).met is met
+
+
+def test_recall_ignores_order():
+    assert queries.recall_of([["b", "a"], ["c", "x"]], [["a", "b"], ["c", "d"]]) == 0.75
 
 
 def test_sql_answers_keep_their_places_around_unknown_words(demo_url):
