@@ -106,5 +106,5 @@ def _with_raters_of_parts(
     if path.stem == "combined" and isinstance(whole, WordPairs) and all(map(Path.is_file, parts)):
         pairs = [pair for part in parts for pair in read_pairs(part, options).items]
         if [replace(pair, raters=()) for pair in pairs] == whole.items:
-            return replace(whole, items=pairs)
+            return WordPairs(whole.name, pairs, whole.remarks)
     return whole

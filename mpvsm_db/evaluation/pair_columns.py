@@ -118,4 +118,4 @@ def _is_mean(row: Row, score: int, raters: Sequence[int]) -> bool:
     if stated is None or not given:
         return True  # a faulty row says nothing either way
     decimals = len(re.split("[.,]", f"{row[score]}.")[1])
-    return abs(fmean(given) - stated) <= 0.51 / 10 ** min(max(decimals, 1), 2)
+    return abs(fmean(given) - stated) <= 0.51 * 0.1 ** min(max(decimals, 1), 2)

@@ -93,7 +93,7 @@ def _remarks(table: Table, words: Sequence[int]) -> list[str]:
         )
     heading = table.heading
     # With no name for a word's column in it, a heading may be a pair with a misspelt score.
-    if heading and not any(re.search(r"word|\d", heading[c], re.IGNORECASE) for c in words):
+    if heading and not heading.names_words(words):
         remarks.append(f"took line {heading.line} for the heading: {heading}")
     return remarks
 

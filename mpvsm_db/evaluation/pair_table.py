@@ -3,6 +3,7 @@
 import csv
 import math
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,11 +14,12 @@ from .files import numbered_lines
 # The earlier is less likely to be part of a word or a number.
 _SEPARATORS = ("\t", ";", ",", "|", ":", " ")
 _LINES_TRIED = 500
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _COMMENT = re.compile(r'\s*"?(#+(?!\w)|//)\s*')
-# What a row with no data holds: nothing, or a rule such as Markdown puts under a heading.
-_FILLER = re.compile(r"[-=:+_\s]*")
-_NO_VALUE = re.compile(r"|-+|\?|na|#?n/a|nan|null|none", re.IGNORECASE)
+# What a row with no data holds: nothing, or one of Markdown's rules and fences.
+_FILLER = re.compile(r"[-=:+_\s]*|```\w*")
+_WORD_HEADING = re.compile(r"(\b|_)word(\b|_)|[^\W\d][ _]?[12]$", re.IGNORECASE)
+_NO_VALUE = re.compile(r"|-+|\?|na|n/a|nan|null|none|-?inf(inity)?|#\S+", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +34,10 @@ class Row:
 
     def __str__(self) -> str:
         return f"{self.text.strip()!r:.80}"
+
+    def names_words(self, columns: Sequence[int]) -> bool:
+        """Whether these cells read as headings, such as "word" or "w1", rather than as words."""
+        return any(_WORD_HEADING.search(self[column]) for column in columns)
 
     @property
     def could_be_pair(self) -> bool:
@@ -63,7 +69,7 @@ class Table:
 
 def number_in(cell: str) -> float | None:
     """A cell's number, with a decimal point or a decimal comma."""
-    text = cell.replace("\u2212", "-").removesuffix("%").rstrip()
+    text = unicodedata.normalize("NFKC", cell).replace("\u2212", "-").removesuffix("%").rstrip()
     if _NUMBER.fullmatch(text) and math.isfinite(value := float(text.replace(",", "."))):
         return value
     return None
@@ -93,8 +99,11 @@ def read_table(path: Path, encoding: str | None) -> Table:
         )
     above = [row for row in rows if row.line < first.line]
     heading = _heading(above, texts, numbers)
-    # What follows the heading is data, so a first row that is faulty is reported like any other.
-    start = heading.line + 1 if heading and not heading.is_comment else first.line
+    # A first row that is faulty must be reported like any other, and not pass for a title.
+    if heading and not heading.is_comment:
+        start = heading.line + 1
+    else:
+        start = next(row.line for row in rows if _fills(row, texts) and not row.is_comment)
     data = [
         row
         for row in rows
@@ -142,12 +151,18 @@ def _kinds_of_column(rows: Sequence[Row]) -> tuple[list[int], list[int]]:
 
 
 def _heading(above: Sequence[Row], texts: Sequence[int], numbers: Sequence[int]) -> Row | None:
-    """The last row above the data that has a name for each kind of column."""
-    for row in reversed(above):
-        if sum(bool(row[column]) for column in texts) >= 2 and any(
-            not has_no_value(row[column]) for column in numbers
-        ):
-            # A comment that splits into more cells than there are columns is prose.
-            fits = len(row.cells) == max(*texts, *numbers) + 1
-            return row if fits or not row.is_comment else None
-    return None
+    """The last row above the data that names each kind of column, and if any can, its words."""
+    # A comment that splits into other cells than there are columns is prose.
+    width = max(*texts, *numbers) + 1
+    named = [
+        row
+        for row in above
+        if _fills(row, texts) and not all(has_no_value(row[column]) for column in numbers)
+        if len(row.cells) == width or not row.is_comment
+    ]
+    preferred = [row for row in named if row.names_words(texts)] or named
+    return preferred[-1] if preferred else None
+
+
+def _fills(row: Row, texts: Sequence[int]) -> bool:
+    return sum(bool(row[column]) for column in texts) >= 2
