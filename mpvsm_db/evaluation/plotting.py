@@ -17,6 +17,7 @@ _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#
 _MARKERS = "osD^vPX*"
 # They would treble the rows, and nearly repeat Spearman's.
 _NOT_DRAWN = ("pearson", "harmonic_mean")
+_LONGEST_NAME = 50
 _MOST_INCHES = 200
 
 
@@ -71,13 +72,18 @@ def _draw_panel(axes: "Axes", title: str, results: Sequence[Result], models: lis
         axes.axhspan(place - 0.5, place + 0.5, color="0.96", zorder=0)
     measures = ", ".join(dict.fromkeys(row.measure for row in results))
     axes.set_title(f"{title.capitalize()}, by {measures}", loc="left", fontweight="bold", size=9)
-    axes.set_yticks(range(len(labels)), [f"{name[-50:]}: {metric}" for name, metric in labels])
+    axes.set_yticks(range(len(labels)), [_label(name, metric) for name, metric in labels])
     axes.set_ylim(len(labels) - 0.5, -0.5)
     axes.axvline(0, color="0.5", linewidth=0.8, zorder=1)
     axes.grid(axis="x", color="0.85", linewidth=0.6)
     axes.tick_params(length=0)
     for spine in axes.spines.values():
         spine.set_visible(False)
+
+
+def _label(dataset: str, metric: str) -> str:
+    shown = dataset if len(dataset) <= _LONGEST_NAME else f"…{dataset[-_LONGEST_NAME:]}"
+    return f"{shown}: {metric}"
 
 
 def colour_of(model: int) -> str:
