@@ -122,6 +122,7 @@ def test_figure_4_scores_all_pairs_and_the_outer_ones(records):
     rows = records("figure4", method="tfidf", model="K=2", random="False")
     assert [row["pairs"] for row in rows] == ["all pairs", "outer quartiles"]
     assert rows[0]["spearman"] != rows[1]["spearman"]
+    assert len(records("figure4", method="tfidf", model="prototype")) == 2
 
 
 def test_table_3_finds_both_planted_senses_and_names_the_missing_word(records, result):

@@ -1,8 +1,8 @@
 """Figure 4: whether variance between prototypes predicts variance between raters (section 4.4)."""
 
-from ...client import Model
-from ...progress import Progress
-from ..figures import rater_variance
+from ...progress import Progress, portion
+from ..figures import Answers, rater_variance
+from ..markdown import markdown_table
 from ..scoring import columns
 from .charts import Panel
 from .findings import Finding
@@ -18,17 +18,25 @@ def figure4(run: Run, progress: Progress) -> Finding:
     pairs = run.sets.pairs
     a, b, _ = columns(pairs.items)
 
-    def score(model: Model) -> dict[str, Score]:
-        figures = rater_variance(model.similarity_variance(a, b), pairs.items)
+    def score(answers: Answers) -> dict[str, Score]:
+        figures = rater_variance(answers, pairs.items)
         return {_SUBSETS[metric]: Score.of(figure) for metric, figure in figures.items()}
 
-    # One prototype has no variance, so random clusters are the only control.
     sweeps = sweeps_over(*run.settings.combined)
     recipes = [r for sweep in sweeps.values() for one in sweep for r in (one, one.random_control)]
-    found = run.ask_each(recipes, pairs, score, progress)
+    found = run.ask_each(
+        recipes,
+        pairs,
+        lambda model: score(model.similarity_variance(a, b)),
+        portion(progress, 0, 0.9),
+    )
+    # One prototype has no variance. Its cosine shows how much similarity alone predicts.
+    singles = [sweep[0].single_control for sweep in sweeps.values()]
+    found |= run.ask_each(
+        singles, pairs, lambda model: score(model.avg_sim(a, b)), portion(progress, 0.9, 1)
+    )
     scores = {
-        subset: {recipe: found[recipe][subset] for recipe in recipes}
-        for subset in found[recipes[0]]
+        subset: {recipe: found[recipe][subset] for recipe in found} for subset in found[recipes[0]]
     }
     curves = {
         subset: [
@@ -43,6 +51,14 @@ def figure4(run: Run, progress: Progress) -> Finding:
         [
             curves_table("Pairs and features", curves),
             "The outer quartiles leave out the middle half of the pairs, by mean rating.",
+            "One prototype has no variance. As a control, here is its cosine in that place:",
+            markdown_table(
+                ["Features", *scores],
+                (
+                    [r.features, *(each.with_interval for each in found[r].values())]
+                    for r in singles
+                ),
+            ),
         ],
         [
             {**recipe.columns(), "pairs": subset, **each.columns()}
