@@ -1,5 +1,6 @@
 """mpvsm build, load and train."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -48,13 +49,13 @@ def _cluster_counts(_: click.Context, __: click.Parameter, value: str) -> str | 
 
 
 def _listed_words(_: click.Context, __: click.Parameter, path: Path | None) -> list[str] | None:
-    """Every word in the file, however it is separated or quoted."""
+    """Every word in the file, however it is separated or quoted, apart from # comment lines."""
     if path is None:
         return None
     from ..algorithms.tokens import tokenize
 
     try:
-        words = tokenize(path.read_text(encoding="utf-8-sig"))
+        words = tokenize(re.sub(r"(?m)^\s*#.*", "", path.read_text(encoding="utf-8-sig")))
     except UnicodeError as error:
         raise SourceError(f"{path} isn't UTF-8 text: {error}.", "Save it as UTF-8.") from None
     if not words:
@@ -197,13 +198,15 @@ def train(corpus: str, name: str, **options: Any) -> None:
 
 def _say_if_replacing_corpus(db: "Database", name: str) -> None:
     if any(row.corpus == name for row in db.corpora()):
-        note(f"This replaces corpus {name!r}. Models already trained keep their own text.")
+        note(
+            f"This replaces corpus {name!r} if it succeeds. Models already trained keep their own text."
+        )
 
 
 def _say_if_replacing_model(db: "Database", name: str) -> None:
     if any(row.model == name for row in db.models()):
         note(
-            f"This replaces model {name!r}. Its previous version is kept for: "
+            f"This replaces model {name!r} if it succeeds. Its previous version is kept for: "
             + command_line("models", "rollback", name)
         )
 

@@ -12,7 +12,7 @@ from ..algorithms.arrays import Ints
 from ..algorithms.cluster_settings import ClusterSettings
 from ..algorithms.inventory import Inventory
 from ..algorithms.lexicon import Lexicon
-from ..algorithms.matrices import stacked
+from ..algorithms.matrices import lengths_of, stacked
 from ..algorithms.synonyms import STORED_SYNONYMS, pool_of, pool_size
 from ..algorithms.tokens import fold
 from ..db.copy import copy_columns
@@ -75,6 +75,7 @@ def fill_model(
     )
 
     blocks, senses, prototypes = _number(inventories)
+    _warn_of_empty_vectors(inventories)
     candidates = words[: pool_size(len(corpus.stream.load().tokens), len(words))]
     loaded = (shared.load() for shared in inventories)
     vectors = stacked([found.as_synonyms for found in loaded if found.words[0] <= candidates[-1]])
@@ -161,6 +162,16 @@ def _number(inventories: list[Shared[Inventory]]) -> tuple[list[Block], int, int
         senses += len(inventory.keywords)
         prototypes += len(inventory.shares)
     return blocks, senses, prototypes
+
+
+def _warn_of_empty_vectors(inventories: list[Shared[Inventory]]) -> None:
+    vectors = (shared.load().as_synonyms for shared in inventories)
+    if empty := sum(int((lengths_of(rows) == 0).sum()) for rows in vectors):
+        logging.getLogger("mpvsm").warning(
+            "No feature occurs near %d of the words, so they are similar to nothing. "
+            "A wider --window or more --features would help.",
+            empty,
+        )
 
 
 def _store_context_words(site: Site, model_id: int, lexicon: Lexicon, inducer: Inducer) -> None:

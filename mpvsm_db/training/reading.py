@@ -137,9 +137,10 @@ def _recount(tokens: Ints, lexicon: Lexicon, min_count: int) -> tuple[Ints, Lexi
 def _require_enough(words: int, min_count: int) -> None:
     if words < LEAST_VOCABULARY:
         raise BuildError(
-            f"The corpus is too small to learn from: it has {words} different words that "
-            f"occur {min_count} or more times, and a model needs {LEAST_VOCABULARY}.",
-            "Add more text. Senses begin to show at a few hundred thousand words.",
+            f"The corpus is too small to learn from: a model needs {LEAST_VOCABULARY} different "
+            f"words that reach the minimum count of {min_count}, and it has {words}.",
+            "Add more text, or lower --min-count if you set it. "
+            "Senses begin to show at a few hundred thousand words.",
         )
 
 
