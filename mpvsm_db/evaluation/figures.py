@@ -31,13 +31,17 @@ class Figure:
     @property
     def value(self) -> float:
         """The statistic of the set itself."""
-        return self.statistic(np.arange(self.items))
+        return self._of(np.arange(self.items))
 
     def resampled(self, resamples: int, seed: int) -> Floats:
         """Its bootstrap values. One seed draws the same samples for every model, pairing them."""
         generator = np.random.default_rng(seed)
         samples = (generator.integers(self.items, size=self.items) for _ in range(resamples))
-        return np.fromiter(map(self.statistic, samples), np.float64)
+        return np.fromiter(map(self._of, samples), np.float64)
+
+    def _of(self, sample: Sample) -> float:
+        # With no answer at all, a figure would describe only the stand-ins for missing ones.
+        return self.statistic(sample) if self.coverage else math.nan
 
 
 def interval(resampled: Floats) -> tuple[float, float]:

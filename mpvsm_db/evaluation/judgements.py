@@ -117,9 +117,8 @@ class Substitutions(JudgementSet[Substitution]):
     kind = "lexical substitution"
 
     def _words(self) -> Iterable[str]:
-        for item in self.items:
-            yield item.use.word
-            yield from (word for word in item.substitutes if " " not in word)
+        # Not the substitutes: a model that could suggest only those would be told the answers.
+        return (item.use.word for item in self.items)
 
 
 class LabelledUses(JudgementSet[LabelledUse]):

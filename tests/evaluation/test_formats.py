@@ -56,7 +56,7 @@ def test_lexsub_asks_for_the_lemma_and_keeps_every_gold_item(write):
     assert judged.items[0].use == Use("tap", "the café", "taps", "leak")
     assert [item.substitutes for item in judged.items] == [{"faucet", "water valve"}, set()]
     assert "2 of the 3" in judged.remarks[0]
-    assert words_needed(gold) == ["faucet", "tap"]
+    assert words_needed(gold) == ["tap"]
 
 
 def test_each_part_of_coarsewsd_gathers_its_words(write, tmp_path):
