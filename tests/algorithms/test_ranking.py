@@ -26,7 +26,7 @@ def test_nearest_words_equal_a_full_sort(queries, words):
     families = random.integers(words // 2, size=words, dtype=np.int32)
     own = random.choice(families, queries)
     scores = asked @ vectors.T + priors
-    assert nearest_words(asked, own, vectors, priors, families, 12).tolist() == [
+    assert nearest_words(asked, own, vectors.T, priors, families, 12).tolist() == [
         naive_best(row, family, families, 12) for row, family in zip(scores, own, strict=True)
     ]
 

@@ -118,9 +118,10 @@ def test_semantic_similarity_is_symmetric_and_one_for_a_word_with_itself(demo, m
         assert (score == 1) == (a == b)
         uses = demo.scalar("similarity_in_context", a, None, b, None)
         assert uses == close_to(demo.scalar("similarity_in_context", b, None, a, None))
-        # A dense model weighs its two spaces differently for uses than for words.
-        if method != "dense" or a == b:
-            assert uses == close_to(score)
+        if a == b:
+            assert uses == close_to(1)
+        elif method != "dense":
+            assert score == close_to(demo.scalar("avg_sim", a, b))
     assert demo.scalar("semantic_similarity", "Apollo", "APOLLO") == 1
 
 
