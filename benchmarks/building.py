@@ -45,7 +45,7 @@ class WarmUp:
 def build_with_gensim(dumps: Sequence[Path], folder: Path) -> Build:
     """Leave gensim's text and vectors in `folder`."""
     folder.mkdir()
-    seconds, memory = _run("gensim_build", [folder, usable_cores(), *dumps])
+    seconds, memory = _run("benchmarks.gensim_build", [folder, usable_cores(), *dumps])
     return Build(
         seconds=seconds,
         memory=memory,
@@ -61,7 +61,9 @@ def warm_up(server: LocalServer, folder: Path) -> WarmUp:
         for _ in range(2):
             connection.execute("CREATE DATABASE warm_up")
             url = server.start().replace("/postgres?", "/warm_up?", 1)
-            seconds.append(_run("mpvsm_build", _arguments([EXCERPT], url, folder / "warm-up"))[0])
+            seconds.append(
+                _run("benchmarks.mpvsm_build", _arguments([EXCERPT], url, folder / "warm-up"))[0]
+            )
             connection.execute("DROP DATABASE warm_up WITH (FORCE)")
     server.stop()
     return WarmUp(*seconds)
@@ -70,8 +72,9 @@ def warm_up(server: LocalServer, folder: Path) -> WarmUp:
 def build_with_mpvsm(dumps: Sequence[Path], server: LocalServer, folder: Path) -> Build:
     """Publish MODEL in the server's empty database."""
     url, report = server.start(), folder / "steps.json"
-    postmaster = int(server.files.pid_file.read_text().partition("\n")[0])
-    seconds, memory = _run("mpvsm_build", _arguments(dumps, url, report), beside=[postmaster])
+    seconds, memory = _run(
+        "benchmarks.mpvsm_build", _arguments(dumps, url, report), beside=[_postmaster(server)]
+    )
     with open_connection(url) as connection:
         [(size, tokens, words)] = connection.execute(
             """SELECT pg_database_size(current_database()), c.occurrences, m.words
@@ -87,6 +90,16 @@ def build_with_mpvsm(dumps: Sequence[Path], server: LocalServer, folder: Path) -
     )
 
 
+def measure_command(arguments: Sequence[object], server: LocalServer) -> tuple[float, PeakMemory]:
+    """The seconds and memory of an mpvsm command on the server."""
+    command = [*arguments, "--db", server.start(), "--workers", usable_cores()]
+    return _run("mpvsm_db", command, beside=[_postmaster(server)])
+
+
+def _postmaster(server: LocalServer) -> int:
+    return int(server.files.pid_file.read_text().partition("\n")[0])
+
+
 def _arguments(dumps: Sequence[Path], url: str, report: Path) -> list[object]:
     return [report, "build", *dumps, "--name", MODEL, "--db", url, "--workers", usable_cores()]
 
@@ -94,7 +107,7 @@ def _arguments(dumps: Sequence[Path], url: str, report: Path) -> list[object]:
 def _run(
     module: str, arguments: Sequence[object], beside: Sequence[int] = ()
 ) -> tuple[float, PeakMemory]:
-    command = [sys.executable, "-m", f"{__package__}.{module}", *map(str, arguments)]
+    command = [sys.executable, "-m", module, *map(str, arguments)]
     started = time.perf_counter()
     with (
         subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=sys.stderr) as process,

@@ -45,7 +45,7 @@ _CONTROLS: dict[str, dict[str, Any]] = {
 def compare(dumps: Sequence[Path], suite: Suite, tuning: Suite) -> list[str]:
     """Measure everything, and return the report's sections."""
     load_before = os.getloadavg()[0]
-    with _private_server() as (server, folder):
+    with private_server() as (server, folder):
         # gensim goes first, so that a server's work after a load can't slow it.
         _announce("Building with gensim")
         peer_build = building.build_with_gensim(dumps, folder / PEER)
@@ -92,7 +92,7 @@ def compare(dumps: Sequence[Path], suite: Suite, tuning: Suite) -> list[str]:
 
 
 @contextmanager
-def _private_server() -> Iterator[tuple[LocalServer, Path]]:
+def private_server() -> Iterator[tuple[LocalServer, Path]]:
     with TemporaryDirectory(prefix="mpvsm-benchmark-") as name:
         folder = Path(name)
         folder.chmod(0o711)  # under root, the server runs as another user

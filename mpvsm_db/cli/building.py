@@ -198,9 +198,7 @@ def train(corpus: str, name: str, **options: Any) -> None:
 
 def _say_if_replacing_corpus(db: "Database", name: str) -> None:
     if any(row.corpus == name for row in db.corpora()):
-        note(
-            f"This replaces corpus {name!r} if it succeeds. Trained models keep their own text."
-        )
+        note(f"This replaces corpus {name!r} if it succeeds. Trained models keep their own text.")
 
 
 def _say_if_replacing_model(db: "Database", name: str) -> None:

@@ -1,0 +1,68 @@
+"""What a tf-idf model costs beside a dense one: `python -m benchmarks.sparse DATA_FOLDER`."""
+
+import sys
+import time
+from pathlib import Path
+from statistics import median
+
+import mpvsm_db
+from mpvsm_db.db.local_server import LocalServer
+from mpvsm_db.evaluation import read_judgements
+
+from .building import EXCERPT, measure_command
+from .comparison import private_server
+from .markdown import section
+
+_METHODS = {"dense": [], "tfidf": ["--method", "tfidf", "--clusters", "5"]}
+_WORD_MODELS: dict[str, dict[str, object]] = {
+    "K=5": {"clusters": 5},
+    "K=50": {"clusters": 50},
+    "K=5, k-means": {"clusters": 5, "clustering": "kmeans", "prototype_features": 50, "window": 12},
+}
+_ROUNDS = 15
+
+
+def _training(server: LocalServer, data: Path) -> str:
+    commands: dict[str, list[object]] = {"load": ["load", data / "enwiki-sample", "--corpus", "c"]}
+    for name, options in _METHODS.items():
+        measure_command(
+            ["build", EXCERPT, "--name", "warm-up", *options], server
+        )  # fills numba's cache
+        commands[f"train {name}"] = ["train", "--corpus", "c", "--name", name, *options]
+    rows = []
+    for name, command in commands.items():
+        seconds, memory = measure_command(command, server)
+        rows.append([name, f"{seconds:.1f}", f"{memory.peak_bytes / 1e9:.2f}"])
+    return section("The whole vocabulary", ["Command", "Seconds", "Peak GB"], rows)
+
+
+def _pairs(db: mpvsm_db.Database, data: Path) -> str:
+    [pairs] = read_judgements(data / "judgements" / "ws353" / "combined.csv")
+    common = {"method": "tfidf", "words": pairs.words()}
+    models = db.train_each("c", {name: common | own for name, own in _WORD_MODELS.items()})
+    a, b = [pair.a for pair in pairs.items], [pair.b for pair in pairs.items]
+    seconds: dict[str, list[float]] = {model.name: [] for model in models}
+    for _ in range(_ROUNDS):
+        for model in models:
+            started = time.perf_counter()
+            model.avg_sim(a, b)
+            seconds[model.name].append(time.perf_counter() - started)
+    rows = []
+    for model in models:
+        results = model.evaluate(pairs, measure="avg_sim").results
+        [spearman] = [result.value for result in results if result.metric == "spearman"]
+        micros = median(seconds[model.name]) / len(a) * 1e6
+        rows.append([model.name, f"{spearman:.3f}", f"{micros:.0f}"])
+    return section("tf-idf avg_sim on WS353", ["Model", "Spearman", "µs a pair"], rows)
+
+
+def main(data: Path) -> None:
+    """Print both tables."""
+    with private_server() as (server, _):
+        print(_training(server, data), flush=True)
+        with mpvsm_db.connect(server.start()) as db:
+            print(_pairs(db, data))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
