@@ -166,7 +166,9 @@ def _number(inventories: list[Shared[Inventory]]) -> tuple[list[Block], int, int
 
 def _warn_of_empty_vectors(inventories: list[Shared[Inventory]]) -> None:
     vectors = (shared.load().as_synonyms for shared in inventories)
-    if empty := sum(int((lengths_of(rows) == 0).sum()) for rows in vectors):
+    # A dense vector always has its written form, so it is never empty.
+    sparse = (rows for rows in vectors if not isinstance(rows, np.ndarray))
+    if empty := sum(int((lengths_of(rows) == 0).sum()) for rows in sparse):
         logging.getLogger("mpvsm").warning(
             "No feature occurs near %d of the words, so they are similar to nothing. "
             "A wider --window or more --features would help.",
