@@ -7,11 +7,12 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
 from mpvsm_db.algorithms.arrays import unit_rows
-from mpvsm_db.algorithms.mixtures import ALGORITHMS, fit_mixture
+from mpvsm_db.algorithms.mixtures import fit_mixture
 from mpvsm_db.algorithms.mixtures.dirichlet import log_evidence
 from mpvsm_db.algorithms.mixtures.movmf import fit_movmf
 from mpvsm_db.algorithms.mixtures.points import prepare
 from mpvsm_db.algorithms.mixtures.vmf import concentration_of, log_normalizer
+from mpvsm_db.options import CLUSTERINGS
 
 MOVMF = ["movmf", "movmf-hard"]
 FIXED_COUNT = [*MOVMF, "kmeans"]
@@ -56,7 +57,7 @@ def total_cosine(points, labels):
 
 
 @both_kinds
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", CLUSTERINGS)
 def test_planted_clusters_are_recovered(algorithm, kind):
     concentrations, sizes = [60, 150, 400], [900, 600, 300]
     directions, points = planted(concentrations, sizes)
@@ -68,7 +69,7 @@ def test_planted_clusters_are_recovered(algorithm, kind):
     assert np.mean(mixture.labels == np.repeat(found, sizes)) > 0.99
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", CLUSTERINGS)
 def test_planted_topics_are_recovered(algorithm):
     means, points = planted_topics([20, 40, 80], 200)
     sparse = csr_array(points)
@@ -203,7 +204,7 @@ def test_evidence_is_the_density_averaged_over_directions():
 
 
 @both_kinds
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", CLUSTERINGS)
 def test_the_seed_decides_the_result_and_the_points_are_untouched(algorithm, kind):
     _, original = planted_topics([50, 80], 100)
     points = kind(original.copy())
@@ -213,14 +214,14 @@ def test_the_seed_decides_the_result_and_the_points_are_untouched(algorithm, kin
     assert abs(points - kind(original)).max() == 0
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", CLUSTERINGS)
 def test_unused_columns_change_nothing(algorithm):
     narrow = csr_array(planted_topics([50, 80], 100)[1])
     wide = csr_array((narrow.data, narrow.indices * 80, narrow.indptr), shape=(200, 100_000))
     assert fit(wide, 4, algorithm).log_likelihood == fit(narrow, 4, algorithm).log_likelihood
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", CLUSTERINGS)
 @pytest.mark.parametrize("dimensions", [2, 100_000])
 def test_clusters_are_found_in_any_dimension(dimensions, algorithm):
     noise = unit_rows(np.random.default_rng(0).standard_normal((40, dimensions), np.float32))
@@ -244,7 +245,7 @@ DEGENERATE = {
 
 @both_kinds
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", CLUSTERINGS)
 @pytest.mark.parametrize("case", DEGENERATE)
 def test_degenerate_points_give_a_finite_mixture_with_no_empty_cluster(case, algorithm, kind):
     points, distinct = DEGENERATE[case]

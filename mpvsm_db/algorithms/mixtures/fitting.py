@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from ...options import CLUSTERINGS
 from ..arrays import Floats, Ints
 from .dirichlet import dirichlet_labels
 from .kmeans import kmeans_labels
@@ -10,8 +11,6 @@ from .mixture import Mixture, mixture_of
 from .movmf import fit_movmf
 from .points import Points, prepare
 from .seeding import spread_seeds
-
-ALGORITHMS = ("movmf", "movmf-hard", "kmeans", "dp")
 
 
 def fit_mixture(
@@ -28,8 +27,8 @@ def fit_mixture(
     Each cluster's spread is estimated as if it also held `pooling` points of average spread, which
     keeps a handful of near-copies from becoming a spike. That affects only movMF's labels.
     """
-    if algorithm not in ALGORITHMS:
-        raise ValueError(f"algorithm must be one of {', '.join(ALGORITHMS)}, not {algorithm!r}")
+    if algorithm not in CLUSTERINGS:
+        raise ValueError(f"algorithm must be one of {', '.join(CLUSTERINGS)}, not {algorithm!r}")
     if min(points.shape[0], clusters, iterations) < 1 or pooling < 0:
         raise ValueError(
             f"can't fit {points.shape[0]} points with {clusters=}, {iterations=} and {pooling=}"
