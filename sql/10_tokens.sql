@@ -55,9 +55,26 @@ LANGUAGE sql STABLE PARALLEL SAFE
 RETURN CASE WHEN word COLLATE "C" ~ '[^!-~]' THEN mpvsm_store.spaced_key(word)
             ELSE lower(left(word, 1000) COLLATE "C") END;
 
+-- In bytes, which are known without reading the text. Callers compare, since a call costs more.
+CREATE OR REPLACE FUNCTION mpvsm_store.max_text_bytes() RETURNS integer
+LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN 16 << 20;
+
+CREATE OR REPLACE FUNCTION mpvsm_store.refuse_long_text() RETURNS void
+LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
+BEGIN
+    RAISE invalid_parameter_value USING
+        MESSAGE = format('A text is over %s MB, the limit for a context or a text in a query.',
+                         mpvsm_store.max_text_bytes() >> 20),
+        HINT = format('Give the part around the word, or its start: left(text, %s).',
+                      mpvsm_store.max_text_bytes() / 4);
+END $$;
+
 CREATE OR REPLACE FUNCTION mpvsm.tokenize(content text, model text DEFAULT NULL) RETURNS text[]
 LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
 BEGIN
+    IF octet_length(content) > mpvsm_store.max_text_bytes() THEN
+        PERFORM mpvsm_store.refuse_long_text();
+    END IF;
     RETURN ARRAY(
         SELECT mpvsm_store.fold(token[1])
         FROM regexp_matches(content COLLATE "C", mpvsm_store.token_pattern(), 'g') AS token

@@ -20,7 +20,7 @@ BEGIN
 
     SELECT string_agg(n.name, ', ' ORDER BY n.name) INTO names FROM mpvsm_store.model_names n;
     RAISE undefined_object USING
-        MESSAGE = coalesce('There is no model named ' || quote_literal(wanted) || '.',
+        MESSAGE = coalesce('There is no model named ' || quote_literal(left(wanted, 200)) || '.',
                            'There is no default model.'),
         HINT = CASE
             WHEN names IS NULL THEN 'Build one with `mpvsm build`, or try `mpvsm demo`.'
@@ -46,6 +46,10 @@ RETURNS SETOF mpvsm_store.prototypes LANGUAGE sql STABLE PARALLEL SAFE AS $$
     WHERE model_id = id AND word = key COLLATE "C" AND hidden IS NOT TRUE
 $$;
 
+-- More than any vocabulary has words.
+CREATE OR REPLACE FUNCTION mpvsm_store.max_row_count() RETURNS integer
+LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN 10000000;
+
 CREATE OR REPLACE FUNCTION mpvsm_store.check_row_count(n integer) RETURNS integer
 LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
 BEGIN
@@ -53,6 +57,11 @@ BEGIN
         RAISE invalid_parameter_value USING
             MESSAGE = format('n can''t be %s.', coalesce(n::text, 'NULL')),
             HINT = 'Give the number of rows that you want.';
+    ELSIF n > mpvsm_store.max_row_count() THEN
+        RAISE invalid_parameter_value USING
+            MESSAGE = format('n can''t be over %s, the limit for one call.',
+                             to_char(mpvsm_store.max_row_count(), 'FM999,999,999')),
+            HINT = 'Ask for fewer. mpvsm.words has every word, and mpvsm.occurrences every use of one.';
     END IF;
     RETURN n;
 END $$;

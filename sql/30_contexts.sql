@@ -16,27 +16,30 @@ DECLARE
     wanted text COLLATE "C" := key;
     inflections text[] COLLATE "C" := forms;
     more integer := cardinality(string_to_array(wanted, ' ')) - 1;
-    marked int4multirange := '{}';
+    marks boolean[] := array_fill(false, ARRAY[cardinality(words)]);
     piece text COLLATE "C";
+    token text COLLATE "C";
     closing integer;
-    before integer;
 BEGIN
     FOREACH piece IN ARRAY pieces[2:] LOOP
         closing := strpos(piece, '</b>');
-        before := cardinality(words);
-        words := words || mpvsm.tokenize(left(piece, greatest(closing - 1, 0)));
-        marked := marked + int4multirange(int4range(before, cardinality(words), '(]'));
-        words := words || mpvsm.tokenize(replace(substr(piece, closing), '</b>', ' '));
+        FOREACH token IN ARRAY mpvsm.tokenize(left(piece, greatest(closing - 1, 0))) LOOP
+            words := words || token;
+            marks := marks || true;
+        END LOOP;
+        FOREACH token IN ARRAY mpvsm.tokenize(replace(substr(piece, closing), '</b>', ' ')) LOOP
+            words := words || token;
+            marks := marks || false;
+        END LOOP;
     END LOOP;
 
     SELECT r.place INTO target
-    FROM (SELECT place::integer, string_agg(word, ' ') OVER (
-                     ORDER BY place ROWS BETWEEN CURRENT ROW AND more FOLLOWING)
-          FROM unnest(words) WITH ORDINALITY AS w (word, place)) AS r (place, run)
+    FROM (SELECT place::integer, string_agg(word, ' ') OVER run, sum(mark::integer) OVER run
+          FROM unnest(words, marks) WITH ORDINALITY AS w (word, mark, place)
+          WINDOW run AS (ORDER BY place ROWS BETWEEN CURRENT ROW AND more FOLLOWING))
+        AS r (place, run, marked)
     WHERE r.run = ANY (inflections) OR mpvsm_store.has_stem(r.run, rtrim(wanted, 'ey'))
-    ORDER BY marked * int4multirange(int4range(r.place, r.place + more, '[]'))
-                 = int4multirange(int4range(r.place, r.place + more, '[]')) DESC,
-             marked && int4range(r.place, r.place + more, '[]') DESC, r.run = wanted DESC, r.place
+    ORDER BY r.marked > more DESC, r.marked > 0 DESC, r.run = wanted DESC, r.place
     LIMIT 1;
     tokens := CASE WHEN target IS NULL THEN words
                    ELSE words[:target - 1] || wanted || words[target + more + 1:] END;
@@ -72,7 +75,10 @@ BEGIN
                 END IF;
             END LOOP;
         END IF;
-        words := words || mpvsm.tokenize(replace(substr(piece, closing), '</b>', ' '));
+        -- One word is appended in place. Joining two arrays would copy both, at every mark.
+        FOREACH token IN ARRAY mpvsm.tokenize(replace(substr(piece, closing), '</b>', ' ')) LOOP
+            words := words || token;
+        END LOOP;
     END LOOP;
 
     target := coalesce(target, array_position(words, wanted));
@@ -97,6 +103,8 @@ BEGIN
     FROM mpvsm_store.word_of(id, key) w, mpvsm_store.model_versions v WHERE v.model_id = id;
     IF NOT FOUND OR context = '' THEN
         RETURN NULL;
+    ELSIF octet_length(context) > mpvsm_store.max_text_bytes() THEN
+        PERFORM mpvsm_store.refuse_long_text();
     END IF;
     IF strpos(key COLLATE "C", ' ') = 0 THEN
         parsed := mpvsm_store.read_context(key, forms, context);

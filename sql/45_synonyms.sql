@@ -190,7 +190,7 @@ LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
 DECLARE
     most_lost integer := (SELECT sum(cardinality(mpvsm_store.forms_of(id, e.synonym)))
                           FROM mpvsm_store.decisions_on(id, key) e);
-    enough integer := least(mpvsm_store.check_row_count(n)::bigint + most_lost, 2147483647);
+    enough integer := least(mpvsm_store.check_row_count(n) + most_lost, mpvsm_store.max_row_count());
     stored integer := (SELECT v.stored_synonyms FROM mpvsm_store.model_versions v WHERE v.model_id = id);
     depth integer;
     synonyms text[];

@@ -20,6 +20,7 @@ _SQL_TYPES = {
     "until": "date",
 }
 _WANTED = {"text": "a str", "regconfig": "a name", "boolean": "True or False", "date": "a date"}
+_LARGEST_INTEGER = 2**31 - 1
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
@@ -53,7 +54,9 @@ def checked(name: str, value: Any) -> Any:
     if kind == "boolean" and value in (True, False):
         return bool(value)
     if kind in ("integer", "bigint") and hasattr(value, "__index__"):
-        return operator.index(value)
+        # The server names the limit on a count, if the count is one that it can be sent.
+        number = operator.index(value)
+        return min(number, _LARGEST_INTEGER) if kind == "integer" else number
     if kind == "date" and isinstance(value, date):
         return date(value.year, value.month, value.day)
     wanted = _WANTED.get(kind, "a whole number")

@@ -160,7 +160,7 @@ def test_sql_in_a_word_stays_text(model):
     [
         ({"word": "base", "n": -1}, "n can't be -1"),
         ({"word": "base", "n": "5"}, "n can't be '5'"),
-        ({"word": "base", "n": 10**12}, "out of range"),
+        ({"word": "base", "n": 10**12}, "over 10,000,000, the limit"),
         ({"word": "base", "measure": "best"}, "no measure named 'best'"),
         ({"word": b"base"}, "Give a str"),
         ({"word": ["base", 7]}, "word can't be 7"),

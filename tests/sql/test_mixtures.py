@@ -90,7 +90,7 @@ def test_an_only_prototype_ranks_all_but_the_word_s_forms_by_similarity(demo):
 def test_each_prototype_gets_n_rows_if_the_vocabulary_has_them(foreign):
     prototypes = len(foreign.call("prototypes", "crane"))
     others = foreign.value("SELECT words - 1 FROM mpvsm.models WHERE is_default")
-    for n in (0, 1, 7, 2**31 - 1):
+    for n in (0, 1, 7, 10_000_000):
         rows = foreign.call("prototype_synonyms", "crane", n)
         distinct = {(row.prototype_id, row.synonym) for row in rows}
         assert len(rows) == len(distinct) == prototypes * min(n, others)

@@ -30,7 +30,7 @@ def test_asking_for_n_rows_gives_n(demo, function, context):
 @pytest.mark.parametrize("measure", MEASURES)
 def test_asking_for_more_gives_every_word_but_its_own_forms(demo, measure):
     vocabulary = set(demo.column("SELECT word FROM mpvsm.words"))
-    rows = demo.call("near_synonyms", "powers", 2**31 - 1, measure=measure)
+    rows = demo.call("near_synonyms", "powers", 10_000_000, measure=measure)
     missing = vocabulary - {row.synonym for row in rows}
     assert {"power", "powers"} <= missing <= {"power", "powers", "powered", "powering"}
     assert_ranked(rows, len(vocabulary) - len(missing))
