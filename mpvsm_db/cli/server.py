@@ -98,6 +98,8 @@ def upgrade() -> None:
 def doctor() -> None:
     """Check each requirement, with a remedy if it isn't met.
 
+    A note marks what limits only building or the load, and doesn't fail the command.
+
     \b
     Example:
       mpvsm db doctor --db postgresql://ann@db.example.org/words
@@ -109,11 +111,12 @@ def doctor() -> None:
     with explained_connection(database_url()) as connection:
         checks = run_checks(connection)
     for check in checks:
-        verdict = click.style("ok    ", "green") if check.ok else click.style("FAILED", "red")
+        unmet = click.style("FAILED", "red") if check.required else click.style("note  ", "yellow")
+        verdict = click.style("ok    ", "green") if check.ok else unmet
         click.echo(f"{verdict}  {check.requirement}: {inert(check.detail)}")
         if check.remedy:
-            click.echo(f"        {check.remedy}")
-    click.get_current_context().exit(0 if all(check.ok for check in checks) else 1)
+            click.echo(f"        {inert(check.remedy)}")
+    click.get_current_context().exit(1 if any(c.required and not c.ok for c in checks) else 0)
 
 
 def _require_local_server() -> None:

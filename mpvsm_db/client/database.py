@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import psycopg
 
-from ..db import versions
+from ..db import unfinished, versions
 from ..db.connection import open_connection, resolve_url
+from ..db.partitions import CORPUS
+from ..db.sweeping import abandon_stopped_builds
 from ..errors import BuildError, DatabaseError, QueryError
 from ..options import TrainingOptions
 from ..progress import Progress, ignore_progress
@@ -45,7 +47,7 @@ def connect(target: "str | Connection | sqlalchemy.Engine | None" = None) -> "Da
     With none of these, use MPVSM_DATABASE_URL, else the local server, started if need be.
     """
     if target is None or isinstance(target, str):
-        return Database(Session(open_connection(resolve_url(target))))
+        return Database(Session(open_connection(resolve_url(target), keep_timeouts=True)))
     if isinstance(target, psycopg.Connection):
         return Database(Session(target, give_back=lambda: None))
     return Database(_borrow(target))
@@ -97,15 +99,21 @@ class Database(Syncing, WikiGraph):
         """Each corpus and its size."""
         return self._listing("corpora", CorpusSummary)
 
-    def sql(self, query: str, params: Parameters | None = None) -> Rows[Any]:
-        """Run SQL with psycopg's placeholders, and return its last statement's rows."""
-        return self._session.run(query, params)
+    def sql(
+        self, query: str, params: Parameters | None = None, *, model: str | None = None
+    ) -> Rows[Any]:
+        """Run SQL with psycopg's placeholders, and return its last statement's rows.
+
+        With a `model`, it runs as one transaction, in which functions that name none use that.
+        """
+        return self._session.run(query, params, None if model is None else self.model(model).name)
 
     def build(
         self,
         *sources: Source,
         name: str,
         workers: int | None = None,
+        scheduler: str | None = None,
         progress: Progress | None = None,
         gives_way: bool = False,
         **options: Any,
@@ -113,7 +121,7 @@ class Database(Syncing, WikiGraph):
         """Load sources as the corpus `name` and train the model `name`, replacing any earlier.
 
         `options` are those of `load`, and the fields of TrainingOptions. A model that `gives_way`
-        is the default only until another is built.
+        is the default only until another is built. `scheduler` is the address of a Dask cluster.
         """
         from .inputs import LOAD_OPTIONS, load_options, planned
         from .reloading import with_earlier_columns
@@ -122,7 +130,7 @@ class Database(Syncing, WikiGraph):
         training = _training_options(options)
         loading = with_earlier_columns(self._session, _name(name), sources, loading)
         progress = progress or ignore_progress
-        rehearse = partial(self._rehearse_load, name, workers)
+        rehearse = partial(self._rehearse_load, name, workers, scheduler)
         with planned(sources, loading, self._session.url, progress, rehearse) as parts:
             from ..training import builds
 
@@ -133,6 +141,7 @@ class Database(Syncing, WikiGraph):
                 training,
                 min_words=loading.min_words,
                 workers=workers,
+                scheduler=scheduler,
                 progress=progress,
                 gives_way=gives_way,
             )
@@ -143,6 +152,7 @@ class Database(Syncing, WikiGraph):
         *sources: Source,
         corpus: str,
         workers: int | None = None,
+        scheduler: str | None = None,
         progress: Progress | None = None,
         **options: Any,
     ) -> "LoadReport":
@@ -155,7 +165,7 @@ class Database(Syncing, WikiGraph):
 
         loading = with_earlier_columns(self._session, _name(corpus), sources, load_options(options))
         progress = progress or ignore_progress
-        rehearse = partial(self._rehearse_load, corpus, workers)
+        rehearse = partial(self._rehearse_load, corpus, workers, scheduler)
         with planned(sources, loading, self._session.url, progress, rehearse) as parts:
             from ..training import builds
 
@@ -165,6 +175,7 @@ class Database(Syncing, WikiGraph):
                 _name(corpus),
                 min_words=loading.min_words,
                 workers=workers,
+                scheduler=scheduler,
                 progress=progress,
             )
 
@@ -174,6 +185,7 @@ class Database(Syncing, WikiGraph):
         corpus: str,
         name: str,
         workers: int | None = None,
+        scheduler: str | None = None,
         progress: Progress | None = None,
         **options: Any,
     ) -> Model:
@@ -185,6 +197,7 @@ class Database(Syncing, WikiGraph):
             _name(corpus),
             {_name(name): _training_options(options)},
             workers=workers,
+            scheduler=scheduler,
             progress=progress or ignore_progress,
         )
         return Model(self._session, name)
@@ -195,6 +208,7 @@ class Database(Syncing, WikiGraph):
         models: Mapping[str, Mapping[str, Any]],
         *,
         workers: int | None = None,
+        scheduler: str | None = None,
         progress: Progress | None = None,
     ) -> list[Model]:
         """Train several models for an experiment, given each one's name and options.
@@ -208,6 +222,7 @@ class Database(Syncing, WikiGraph):
             _name(corpus),
             {_name(name): _training_options(options) for name, options in models.items()},
             workers=workers,
+            scheduler=scheduler,
             progress=progress or ignore_progress,
             may_be_default=False,
         )
@@ -243,19 +258,26 @@ class Database(Syncing, WikiGraph):
         """Remove a corpus that no model uses."""
         self._change(versions.drop_corpus, name)
 
-    def _rehearse_load(self, corpus: str, workers: int | None) -> None:
+    def clean(self) -> list[str]:
+        """Discard the work of stopped builds, and unused versions. Return the builds' names."""
+        with explained_connection(self._session.url) as connection:
+            return abandon_stopped_builds(connection)
+
+    def _rehearse_load(self, corpus: str, workers: int | None, scheduler: str | None) -> None:
         """Begin a load and abandon it, to meet a wrong option or a missing right early."""
         from ..training.site import open_site
 
-        with open_site(self._session.url, workers) as site:
-            versions.begin_corpus(site.connection, _name(corpus))
+        unfinished.check_name(_name(corpus))
+        with open_site(self._session.url, workers, scheduler) as site:
+            with site.connection.transaction(force_rollback=True):
+                unfinished.begin(site.connection, site.lease, CORPUS, corpus, "rehearsal")
 
     def _call(self, function: Function, *values: Any) -> Any:
         no_model: Any = None
         return function.call(self._session, no_model, *values)
 
     def _change(self, change: Callable[[Connection, str], None], name: str) -> None:
-        # Not on a lent connection: changes commit, and release all its advisory locks.
+        # Not on a lent connection: changes commit.
         with explained_connection(self._session.url) as connection:
             change(connection, storable(_name(name)))
 

@@ -24,6 +24,15 @@ def explain(error: psycopg.Error, connection_lost: bool) -> MpvsmError:
             return UnknownModelError(cause, hint)
         case psycopg.errors.InsufficientPrivilege():
             return DatabaseError(cause, "Ask its owner for the right, or connect as another user.")
+        case psycopg.errors.ReadOnlySqlTransaction():
+            return DatabaseError(
+                f"This connection is read-only: {cause}",
+                "Make changes on the primary server, as a user who may write.",
+            )
+        case psycopg.errors.QueryCanceled():
+            return DatabaseError(
+                cause, "If it ran past statement_timeout, ask for less at a time or raise that."
+            )
         case psycopg.OperationalError():
             return DatabaseError(cause, hint or "Try again, or see the server's log.")
     if place := error.diag.statement_position:

@@ -3,25 +3,30 @@
 import threading
 from collections import namedtuple
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import Any, TypeAlias
 
 import psycopg
 from psycopg.pq import TransactionStatus
 from psycopg.rows import tuple_row
 
-from ..db.connection import open_connection, url_of
+from ..db.connection import is_pooled, lift_timeouts, open_connection, peek, url_of
 from ..db.migrations import ensure_installed
+from ..db.schema_version import installed_version, shipped_version
 from ..errors import DatabaseError, MpvsmError, QueryError
-from .failures import explain
+from .failures import explain, explained_connection
 from .results import Rows
 from .vectors import FIND_VECTOR_TYPES, VECTOR_LOADERS
 
 Connection: TypeAlias = psycopg.Connection[Any]
 Parameters: TypeAlias = Sequence[Any] | Mapping[str, Any]
 
+# psycopg's default. With None it prepares nothing, even when asked to.
+_PREPARE_THRESHOLD = 5
 _UNWRAPPED = nullcontext()
 _UNUSABLE = (TransactionStatus.UNKNOWN, TransactionStatus.ACTIVE)
+# What a statement meets when a function or a view has changed under it.
+_OUTDATED = (psycopg.ProgrammingError, psycopg.NotSupportedError)
 
 
 class Session:
@@ -37,15 +42,28 @@ class Session:
         self._closed = False
         self._cursors: dict[str, psycopg.Cursor[Any]] = {}
         self._vector_types: list[tuple[int, str]] = []
+        self._shipped = shipped_version()
         try:
             with self._explaining():
                 self._check_lent_connection()
-                self.url = url_of(connection)
+                self._url = url_of(connection)
                 ensure_installed(connection)
+                self._prepares = not is_pooled(connection)
+                self._allow_preparing()
             self._vector_types = self.fetch(FIND_VECTOR_TYPES, (), reuse=False)
         except BaseException:
             self.close()
             raise
+
+    @property
+    def url(self) -> str:
+        """Where a job opens connections of its own, unless the database has since been upgraded.
+
+        Queries go through the database's own functions, but a job writes straight to the tables.
+        """
+        with self._lock, self._explaining(), self._scope():
+            self._refuse_newer_database()
+        return self._url
 
     def close(self) -> None:
         if not self._closed:
@@ -62,16 +80,23 @@ class Session:
                     cursor = self._cursors.get(statement) or self._new_cursor()
                     if reuse:
                         self._cursors[statement] = cursor
-                    return cursor.execute(statement, values, prepare=reuse).fetchall()
+                    prepare = reuse and self._prepares
+                    return cursor.execute(statement, values, prepare=prepare).fetchall()
             except (psycopg.Error, UnicodeError) as error:
                 raise self._explain(error) from None
 
-    def run(self, query: str, parameters: Parameters | None) -> Rows[Any]:
+    def run(self, query: str, parameters: Parameters | None, model: str | None = None) -> Rows[Any]:
         """Run a user's SQL, and return the rows of its last statement."""
         if "\0" in query:
             # libpq would run only what comes before it.
             raise QueryError("The query holds a NUL character.", "Remove it.")
-        with self._lock, self._explaining(), self._scope(), self._new_cursor() as cursor:
+        with (
+            self._lock,
+            self._explaining(),
+            self._scope(),
+            _UNWRAPPED if model is None else self._choosing(model),
+            self._new_cursor() as cursor,
+        ):
             try:
                 cursor.execute(query, parameters, prepare=False)
             except TypeError as error:
@@ -93,8 +118,31 @@ class Session:
             psycopg.ServerCursor(self._connection, "mpvsm_stream", row_factory=tuple_row) as cursor,
         ):
             # A cursor is otherwise planned for its first rows alone.
-            self._connection.execute("SET LOCAL cursor_tuple_fraction = 1")
+            self._connection.execute("SET LOCAL cursor_tuple_fraction = 1", prepare=False)
             yield cursor.execute(statement, values)
+
+    @contextmanager
+    def holding_lock(self, key: int) -> Iterator[None]:
+        """Hold an advisory lock in a transaction of its own, so that a pooler can't hand it on."""
+        with explained_connection(self.url) as connection, connection.transaction():
+            # At a higher level, its snapshot would hold back vacuum.
+            connection.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")
+            lift_timeouts(connection)
+            connection.execute(f"SELECT pg_catalog.pg_advisory_xact_lock({key:d})")
+            yield
+
+    @contextmanager
+    def _choosing(self, model: str) -> Iterator[None]:
+        """A transaction in which `model` answers: a pooler would hand a session's choice on."""
+        choose = "SELECT pg_catalog.set_config('mpvsm.model', %s, true)"
+        with self._connection.transaction(), self._new_cursor() as cursor:
+            before = peek(
+                self._connection, "SELECT pg_catalog.current_setting('mpvsm.model', true)"
+            )
+            cursor.execute(choose, [model], prepare=False)
+            yield
+            # A lender's transaction goes on.
+            cursor.execute(choose, [before], prepare=False)
 
     def _scope(self) -> AbstractContextManager[object]:
         """Get ready for a statement, which will leave a lender's transaction as it was."""
@@ -108,9 +156,19 @@ class Session:
         # Lost, or left in the middle of a COPY.
         if connection.pgconn.transaction_status in _UNUSABLE:
             connection.close()
-            self._connection = open_connection(self.url)
+            self._connection = open_connection(self._url, keep_timeouts=True)
             self._cursors.clear()
+            self._allow_preparing()
         return _UNWRAPPED
+
+    def _allow_preparing(self) -> None:
+        # A lender's choice stands.
+        if self._prepares and not self._give_back:
+            self._connection.prepare_threshold = _PREPARE_THRESHOLD
+
+    def _refuse_newer_database(self) -> None:
+        if installed := installed_version(self._connection):
+            installed.refuse_if_newer_than(self._shipped)
 
     def _check_lent_connection(self) -> None:
         if self._connection.closed:
@@ -137,4 +195,10 @@ class Session:
     def _explain(self, error: psycopg.Error | UnicodeError) -> MpvsmError:
         if isinstance(error, UnicodeError):
             return QueryError(f"The text can't be sent or read: {error}.", "Use valid Unicode.")
+        if isinstance(error, _OUTDATED):
+            try:
+                with suppress(psycopg.Error):
+                    self._refuse_newer_database()
+            except DatabaseError as refusal:
+                return refusal
         return explain(error, self._connection.closed)

@@ -6,10 +6,28 @@ from typing import Any
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
+from psycopg.rows import scalar_row
 
 from mpvsm_db.errors import DatabaseError
 
 CONNECT_TIMEOUT_SECONDS = "5"
+
+# A host sets these with queries in mind. PostgreSQL 17 added the last.
+TIMEOUTS = [
+    "statement_timeout",
+    "lock_timeout",
+    "idle_in_transaction_session_timeout",
+    "idle_session_timeout",
+    "transaction_timeout",
+]
+# One that the user gave in the URL or in PGOPTIONS is meant for us, and stays.
+_LIFT_TIMEOUTS = """
+    SELECT pg_catalog.set_config(timeout, '0', %(local)s)
+    FROM pg_catalog.unnest(%(timeouts)s::text[]) AS timeout
+    WHERE (%(local)s OR pg_catalog.pg_backend_pid() = %(pid)s)
+      AND pg_catalog.current_setting(timeout, true) <> '0'
+      AND (SELECT source FROM pg_catalog.pg_settings WHERE name = timeout) <> 'client'
+"""
 
 _SQLALCHEMY_SCHEME = re.compile(r"^postgres(?:ql)?\+\w+://")
 
@@ -38,8 +56,12 @@ def resolve_url(url: str | None) -> str:
     return LocalServer().start()
 
 
-def open_connection(url: str) -> psycopg.Connection[Any]:
-    """Connect in autocommit mode, or raise a DatabaseError that shows no password."""
+def open_connection(url: str, *, keep_timeouts: bool = False) -> psycopg.Connection[Any]:
+    """Connect in autocommit mode, or raise a DatabaseError that shows no password.
+
+    It prepares no statement, which a pooler would lose. Builds and the like outlast the host's
+    timeouts, so those are lifted, except through a pooler, whose sessions are shared.
+    """
     parameters = parse_url(_without_driver(url))
     parameters["client_encoding"] = "UTF8"
     parameters.setdefault("fallback_application_name", "mpvsm")
@@ -50,7 +72,11 @@ def open_connection(url: str) -> psycopg.Connection[Any]:
         # Otherwise a PGPASSWORD meant for some other server would win over the file.
         parameters.setdefault("password", "")
     try:
-        return psycopg.connect(make_conninfo(**parameters), autocommit=True)
+        connection = psycopg.connect(
+            make_conninfo(**parameters), autocommit=True, prepare_threshold=None
+        )
+        if not keep_timeouts:
+            _lift_timeouts(connection, local=False)
     except (psycopg.Error, UnicodeError) as error:
         reason = " ".join(str(error).partition("\n")[0].rpartition("failed: ")[2].split())
         remedies = (remedy for words, remedy in _REMEDIES.items() if re.search(words, reason))
@@ -58,6 +84,30 @@ def open_connection(url: str) -> psycopg.Connection[Any]:
             f"Can't connect to PostgreSQL at {_address(parameters)}: {reason}",
             next(remedies, _UNREACHABLE_REMEDY),
         ) from None
+    return connection
+
+
+def lift_timeouts(connection: psycopg.Connection[Any]) -> None:
+    """Free the current transaction from the host's timeouts. This works through a pooler too."""
+    _lift_timeouts(connection, local=True)
+
+
+def _lift_timeouts(connection: psycopg.Connection[Any], *, local: bool) -> None:
+    values = {"timeouts": TIMEOUTS, "local": local, "pid": connection.info.backend_pid}
+    connection.execute(_LIFT_TIMEOUTS, values)
+
+
+def is_pooled(connection: psycopg.Connection[Any]) -> bool:
+    """Whether a pooler stands before the server: it makes up the process id that it reports."""
+    return bool(
+        peek(connection, "SELECT pg_catalog.pg_backend_pid()") != connection.info.backend_pid
+    )
+
+
+def peek(connection: psycopg.Connection[Any], query: str) -> Any:
+    """Return one value, and leave a caller's transaction, or the lack of one, as it was."""
+    with connection.transaction(), psycopg.Cursor(connection, row_factory=scalar_row) as cursor:
+        return cursor.execute(query, prepare=False).fetchone()
 
 
 def url_of(connection: psycopg.Connection[Any]) -> str:

@@ -8,8 +8,10 @@ from psycopg import sql
 from psycopg.rows import scalar_row
 
 from mpvsm_db.db import schema_version
-from mpvsm_db.db.connection import open_connection, url_of
-from mpvsm_db.db.health import check_server
+from mpvsm_db.db.connection import lift_timeouts, open_connection, peek, url_of
+from mpvsm_db.db.health import check_pgvector_schema, check_server
+from mpvsm_db.db.partitions import CORPUS, MODEL
+from mpvsm_db.db.reloading import Reload
 from mpvsm_db.db.schema_version import VERSION_TABLE, installed_version, shipped_version
 from mpvsm_db.errors import DatabaseError
 
@@ -22,6 +24,13 @@ LOCK_TIMEOUT = "30s"
 
 # alembic keeps the running migration in module globals.
 _alembic_lock = threading.Lock()
+
+_ON_THE_PRIMARY = "Run `mpvsm db upgrade` on the primary server, as a user who may write."
+_BUILD_LOCKS = f"""
+    SELECT count(*) FROM pg_locks JOIN pg_database d ON d.oid = database
+    WHERE datname = current_database() AND locktype = 'advisory'
+      AND classid IN ({CORPUS.lock_space}, {MODEL.lock_space})
+"""
 
 
 def ensure_installed(connection: psycopg.Connection[Any]) -> None:
@@ -43,12 +52,16 @@ def upgrade(connection: psycopg.Connection[Any]) -> None:
 def _upgrade(callers: psycopg.Connection[Any], *, even_if_current: bool) -> None:
     import sqlalchemy
 
-    with callers.transaction(), callers.cursor(row_factory=scalar_row) as cursor:
-        role = cursor.execute("SELECT pg_catalog.current_setting('role')").fetchone()
+    # Ours could write where the caller's connection was made not to.
+    if peek(callers, "SHOW transaction_read_only") == "on":
+        raise DatabaseError(
+            "This release of mpvsm has to set up its tables or functions in this database, "
+            "and the connection is read-only.",
+            _ON_THE_PRIMARY,
+        )
+    role = peek(callers, "SHOW role")
     # SQLAlchemy rolls back and reconfigures any connection that it is given, so it gets its own.
     with open_connection(url_of(callers)) as connection:
-        connection.execute("SELECT pg_catalog.set_config('role', %s, false)", [role])
-        _require_suitable_server(connection)
         connection.autocommit = False
         engine = sqlalchemy.create_engine(
             "postgresql+psycopg://",
@@ -59,6 +72,9 @@ def _upgrade(callers: psycopg.Connection[Any], *, even_if_current: bool) -> None
         )
         try:
             with engine.begin() as transaction:
+                lift_timeouts(connection)
+                connection.execute("SELECT pg_catalog.set_config('role', %s, true)", [role])
+                _require_suitable_server(connection)
                 connection.execute("SELECT pg_catalog.pg_advisory_xact_lock(%s)", [UPGRADE_LOCK])
                 if even_if_current or installed_version(connection) != shipped_version():
                     _install(connection, transaction)
@@ -69,7 +85,7 @@ def _upgrade(callers: psycopg.Connection[Any], *, even_if_current: bool) -> None
 
 
 def _require_suitable_server(connection: psycopg.Connection[Any]) -> None:
-    for check in check_server(connection):
+    for check in [*check_server(connection), *check_pgvector_schema(connection)]:
         if not check.ok:
             raise DatabaseError(f"{check.detail} mpvsm needs {check.requirement}.", check.remedy)
 
@@ -85,14 +101,23 @@ def _install(connection: psycopg.Connection[Any], transaction: "sqlalchemy.Conne
         # IF NOT EXISTS would ask for the right to create schemas even when they are there.
         if not _value(connection, f"SELECT to_regnamespace('{schema}')"):
             connection.execute(f"CREATE SCHEMA {schema}")
+    reload = Reload(connection)
     if not installed or installed.revision != shipped.revision:
+        # A build's tables join ours at its end, and by then would have the wrong columns.
+        if _value(connection, _BUILD_LOCKS):
+            raise DatabaseError(
+                "The tables can't be upgraded while a build or a sync is running.",
+                "Run `mpvsm db upgrade` when it has ended.",
+            )
         _migrate_tables(transaction)
     for path in schema_version.sql_files():
         try:
-            connection.execute(path.read_text(encoding="utf-8"))
+            reload.load(path)
         except psycopg.Error as error:
             raise _explain(error, f"load {path.name}") from error
-    connection.execute(f"COMMENT ON TABLE {VERSION_TABLE} IS '{shipped.sql_hash}'")
+    reload.finish()
+    stamp = f"{shipped.sql_hash} {schema_version.release()}"
+    connection.execute(f"COMMENT ON TABLE {VERSION_TABLE} IS '{stamp}'")
 
 
 def _enable_pgvector(connection: psycopg.Connection[Any]) -> str:
@@ -134,7 +159,7 @@ def _explain(error: BaseException, action: str = "set up mpvsm's tables") -> Dat
                 "or for a first install as a user with CREATE on the database."
             )
         case psycopg.errors.ReadOnlySqlTransaction():
-            remedy = "Run `mpvsm db upgrade` on the primary server, as a user who may write."
+            remedy = _ON_THE_PRIMARY
         case psycopg.errors.LockNotAvailable():
             remedy = "Run `mpvsm db upgrade` when builds and long transactions have ended."
         case _:

@@ -13,6 +13,7 @@ from mpvsm_db.loaders import LoadOptions, Plan, TablePart, XmlPart, fingerprints
 
 from ..algorithms.segmentation import blank_control_characters
 from ..algorithms.tokens import has_words
+from ..db.connection import lift_timeouts
 from ..db.corpus_views import refresh_corpus_view
 from ..db.partitions import CORPUS, partition
 from ..db.versions import find_corpus
@@ -99,8 +100,9 @@ def sync(
     progress: Progress,
 ) -> SyncReport:
     """Apply the source's changes to every version of the corpus that a name or a rollback needs."""
-    connection.execute("SET jit = off; SET default_transaction_isolation = 'read committed'")
     with connection.transaction():
+        connection.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL jit = off")
+        lift_timeouts(connection)
         current, *older = versions = _lock_versions(connection, name, progress)
         source = _require_syncable(connection, name, current)
         options = LoadOptions(**source["options"])

@@ -43,7 +43,7 @@ def value(connection, query):
 
 
 def failed_checks(connection):
-    return [check for check in run_checks(connection) if not check.ok]
+    return [check for check in run_checks(connection) if check.required and not check.ok]
 
 
 def test_an_empty_database_is_installed_into(connection):

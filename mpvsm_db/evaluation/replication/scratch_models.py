@@ -47,18 +47,17 @@ def scratch_models(
 ) -> Iterator[ScratchModels]:
     """Drop the models at the end, however it comes.
 
-    A run holds an advisory lock, which goes with its connection. So a later run can tell the
+    A run holds an advisory lock, which goes when its process does. So a later run can tell the
     models of one that was killed from those of one still at work, and drops them too.
     """
     run = secrets.token_hex(8)[:15]
     _drop_abandoned(db)
-    db.sql("SELECT pg_advisory_lock(%s)", [int(run, 16)])
     try:
-        yield ScratchModels(db, corpus, options, run)
+        with db._session.holding_lock(int(run, 16)):
+            yield ScratchModels(db, corpus, options, run)
     finally:
         # If the server has gone, the run's own error says so.
         with suppress(DatabaseError):
-            db.sql("SELECT pg_advisory_unlock(%s)", [int(run, 16)])
             _drop_abandoned(db)
 
 
