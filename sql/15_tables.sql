@@ -78,6 +78,9 @@ DECLARE
                  JOIN pg_attribute ON attrelid = partrelid AND attnum = partattrs[0]
                  WHERE partrelid = format('mpvsm_store.%I', parent)::regclass);
 BEGIN
+    IF to_regclass(made) IS NOT NULL THEN
+        RETURN;  -- an earlier attempt made it
+    END IF;
     EXECUTE format(
         'CREATE TABLE %1$s (LIKE mpvsm_store.%2$I INCLUDING STORAGE INCLUDING CONSTRAINTS,'
         ' CHECK (%3$I = %4$s)) WITH (toast_tuple_target = 8160);'
@@ -101,8 +104,10 @@ DECLARE
     made text := mpvsm_store.version_table(name);
     bytes text;
 BEGIN
-    IF EXISTS (SELECT FROM pg_type
-               WHERE oid = ANY (types) AND typnamespace <> 'pg_catalog'::regnamespace) THEN
+    IF to_regclass(made) IS NOT NULL THEN
+        RETURN;
+    ELSIF EXISTS (SELECT FROM pg_type
+                  WHERE oid = ANY (types) AND typnamespace <> 'pg_catalog'::regnamespace) THEN
         RAISE insufficient_privilege USING MESSAGE = 'A build''s tables take built-in types only.';
     END IF;
     EXECUTE format('CREATE %s TABLE %s (%s%s)', CASE WHEN unlogged THEN 'UNLOGGED' END, made,

@@ -1,6 +1,7 @@
 """Making and dropping a version's tables, which a builder can do only through sql/15_tables.sql.
 
-Each is named by its stem and its version's id, as in `passages_7`.
+Each is named by its stem and its version's id, as in `passages_7`. Making one that exists
+leaves it as it is.
 """
 
 from collections.abc import Mapping, Sequence
@@ -29,10 +30,12 @@ def create_table(
     key: Sequence[str] = (),
     unlogged: bool = False,
 ) -> None:
-    """Make a table for a build's own use, with a built-in type for each column."""
+    """Make a table for a build's own use, with a built-in type for each column, if need be."""
+    name = f"{table}_{version_id}"
     connection.execute(
-        "SELECT mpvsm_store.create_table(%s, %s, %s::text[]::regtype[], %s, %s)",
-        [f"{table}_{version_id}", list(types), list(types.values()), list(key), unlogged],
+        "SELECT mpvsm_store.create_table(%s, %s, %s::text[]::regtype[], %s, %s)"
+        " WHERE to_regclass('mpvsm_store.' || %s) IS NULL",
+        [name, list(types), list(types.values()), list(key), unlogged, name],
     )
 
 
