@@ -55,10 +55,7 @@ LANGUAGE sql STABLE PARALLEL SAFE
 RETURN CASE WHEN word COLLATE "C" ~ '[^!-~]' THEN mpvsm_store.spaced_key(word)
             ELSE lower(left(word, 1000) COLLATE "C") END;
 
--- In bytes, which are known without reading the text. Callers compare, since a call costs more.
-CREATE OR REPLACE FUNCTION mpvsm_store.max_text_bytes() RETURNS integer
-LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN 16 << 20;
-
+-- Callers compare the length themselves, which costs less than a call.
 CREATE OR REPLACE FUNCTION mpvsm_store.refuse_long_text() RETURNS void
 LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
 BEGIN

@@ -46,10 +46,6 @@ RETURNS SETOF mpvsm_store.prototypes LANGUAGE sql STABLE PARALLEL SAFE AS $$
     WHERE model_id = id AND word = key COLLATE "C" AND hidden IS NOT TRUE
 $$;
 
--- More than any vocabulary has words.
-CREATE OR REPLACE FUNCTION mpvsm_store.max_row_count() RETURNS integer
-LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN 10000000;
-
 CREATE OR REPLACE FUNCTION mpvsm_store.check_row_count(n integer) RETURNS integer
 LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
 BEGIN

@@ -181,10 +181,10 @@ DECLARE
     holder bigint := (SELECT min(s.sense_id) FROM mpvsm_store.senses_of(id, key) s
                       WHERE s.label = trimmed COLLATE "C" AND s.sense_id <> sense);
 BEGIN
-    IF coalesce(length(trimmed), 0) NOT BETWEEN 1 AND 200 THEN
+    IF coalesce(length(trimmed), 0) NOT BETWEEN 1 AND mpvsm_store.max_label_length() THEN
         PERFORM mpvsm_store.refuse_edit(
             format('A label can''t have %s characters.', coalesce(length(trimmed), 0)),
-            'Use 1 to 200.');
+            format('Use 1 to %s.', mpvsm_store.max_label_length()));
     ELSIF trimmed COLLATE "C" ~ '[\u0001-\u001f\u007f-\u009f]' THEN
         PERFORM mpvsm_store.refuse_edit(
             'A label can''t hold a line break, a tab or another control character.',
@@ -203,16 +203,18 @@ DECLARE
     forms text[] := (SELECT w.forms FROM mpvsm_store.word_of(id, key) w);
     example text;
 BEGIN
-    IF coalesce(cardinality(examples), 0) NOT BETWEEN 1 AND 100 THEN
+    IF coalesce(cardinality(examples), 0) NOT BETWEEN 1 AND mpvsm_store.max_examples() THEN
         PERFORM mpvsm_store.refuse_edit(
             format('A sense can''t be made from %s examples.', coalesce(cardinality(examples), 0)),
-            'Give 1 to 100 sentences that use the word. Five or more work best.');
+            format('Give 1 to %s sentences that use the word. Five or more work best.',
+                   mpvsm_store.max_examples()));
     END IF;
     FOREACH example IN ARRAY examples LOOP
-        IF length(example) > 2000 THEN
+        IF length(example) > mpvsm_store.max_example_length() THEN
             PERFORM mpvsm_store.refuse_edit(
                 format('The example %L... has %s characters.', left(example, 60), length(example)),
-                'Cut it to the 2,000 around the word, or fewer.');
+                format('Cut it to the %s around the word, or fewer.',
+                       to_char(mpvsm_store.max_example_length(), 'FM9,999,999')));
         ELSIF (SELECT r.target FROM mpvsm_store.read_use(key, forms, coalesce(example, '')) r) IS NULL THEN
             PERFORM mpvsm_store.refuse_edit(
                 format('The example %L doesn''t use %L.', left(example, 200), key),

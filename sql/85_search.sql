@@ -176,8 +176,8 @@ RETURNS tsquery LANGUAGE plpgsql STABLE PARALLEL SAFE
 -- PostgreSQL gives a notice for every operand that is a stop word.
 SET client_min_messages = warning SET plan_cache_mode = force_generic_plan SET jit = off AS $$
 DECLARE
-    longest_read constant integer := 10000;
-    longest_widened constant integer := 500;
+    longest_read constant integer := mpvsm_store.max_query_length();
+    longest_widened constant integer := mpvsm_store.max_widened_length();
     id integer := mpvsm_store.model_id(model);
     used regconfig := coalesce(config, get_current_ts_config());
     -- websearch_to_tsquery overflows its stacks on a book, and on a ruled line of dashes.

@@ -6,10 +6,12 @@ DECLARE
     key text COLLATE "C" := mpvsm_store.key(btrim(regexp_replace(
         typed COLLATE "C", '[\u0001-\u0020\u007f-\u00a0\u2000-\u200b\u2028\u2029\ufeff]+', ' ', 'g')));
 BEGIN
-    IF key IS NULL OR length(key) > 200 OR cardinality(mpvsm.tokenize(key)) = 0 THEN
+    IF key IS NULL OR length(key) > mpvsm_store.max_synonym_length()
+       OR cardinality(mpvsm.tokenize(key)) = 0 THEN
         RAISE invalid_parameter_value USING
             MESSAGE = format('%L can''t be a word or a synonym.', left(typed, 80)),
-            HINT = 'Give a word or a phrase of up to 200 characters, with a letter or a digit.';
+            HINT = format('Give a word or a phrase of up to %s characters, with a letter or a digit.',
+                          mpvsm_store.max_synonym_length());
     END IF;
     RETURN key;
 END $$;
