@@ -1,9 +1,10 @@
 # Each target sets up its own environment from the lock files in requirements/.
 PYTHON ?= python3
+FUZZ_SECONDS ?= 1200
 LOCK = .venv-dev/bin/uv pip compile --quiet --universal --python-version 3.11 --generate-hashes \
 	--no-annotate --custom-compile-command "make lock" pyproject.toml
 
-.PHONY: demo test lint reference benchmark lock
+.PHONY: demo test lint reference benchmark fuzz lock
 
 demo: .venv/installed
 	.venv/bin/mpvsm demo
@@ -22,20 +23,25 @@ reference: .venv-dev/installed
 benchmark: .venv-benchmark/installed
 	.venv-benchmark/bin/python -m benchmarks $(DATA)
 
+fuzz: .venv-fuzz/installed
+	.venv-fuzz/bin/python -m tests.fuzz .fuzz $(FUZZ_SECONDS)
+
 # Keeps the versions that still fit pyproject.toml. For the newest: make lock ARGS=--upgrade
 lock: .venv-dev/installed
 	$(LOCK) $(ARGS) -o requirements/runtime.txt
 	$(LOCK) $(ARGS) -c requirements/runtime.txt --group dev -o requirements/dev.txt
 	$(LOCK) $(ARGS) -c requirements/dev.txt --group benchmark -o requirements/benchmark.txt
+	$(LOCK) $(ARGS) -c requirements/runtime.txt --group fuzz -o requirements/fuzz.txt
 	.venv-dev/bin/uv pip compile --quiet --universal --python-version 3.11 --no-annotate $(ARGS) \
 		--custom-compile-command "make lock" requirements/superset.in -o requirements/superset.txt
 
 .venv/installed: requirements/runtime.txt
 .venv-dev/installed: requirements/dev.txt
 .venv-benchmark/installed: requirements/benchmark.txt
+.venv-fuzz/installed: requirements/fuzz.txt
 
 # Compiling every module of scipy and numba would take longer than installing them.
-.venv/installed .venv-dev/installed .venv-benchmark/installed: pyproject.toml
+.venv/installed .venv-dev/installed .venv-benchmark/installed .venv-fuzz/installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "mpvsm needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/pip install --quiet --no-compile --no-deps --require-hashes -r $(filter %.txt,$^)
