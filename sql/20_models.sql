@@ -28,7 +28,8 @@ BEGIN
             ELSE 'The models are: ' || names || '.' END;
 END $$;
 
--- These three are inlined into their callers.
+-- These three are inlined into their callers. A sense's examples count as text, so senses_of leaves
+-- them to located_senses_of.
 
 CREATE OR REPLACE FUNCTION mpvsm_store.word_of(id integer, key text)
 RETURNS SETOF mpvsm_store.words LANGUAGE sql STABLE PARALLEL SAFE AS $$
@@ -37,7 +38,9 @@ $$;
 
 CREATE OR REPLACE FUNCTION mpvsm_store.senses_of(id integer, key text)
 RETURNS SETOF mpvsm_store.senses LANGUAGE sql STABLE PARALLEL SAFE AS $$
-    SELECT * FROM mpvsm_store.senses WHERE model_id = id AND word = key COLLATE "C"
+    SELECT sense_id, occurrences, model_id, rank, share, word, label, concept, keywords, synonyms,
+           synonym_scores, features, NULL::bigint[]
+    FROM mpvsm_store.senses WHERE model_id = id AND word = key COLLATE "C"
 $$;
 
 CREATE OR REPLACE FUNCTION mpvsm_store.prototypes_of(id integer, key text)

@@ -23,7 +23,8 @@ BEGIN
     SELECT v.corpus_id, v.settings, v.min_count, key = ANY (v.set_aside) AS repeated INTO version
     FROM mpvsm_store.model_versions v WHERE v.model_id = id;
     -- The corpus may be closed to someone who can use the model.
-    IF has_table_privilege('mpvsm_store.occurrences', 'SELECT') THEN
+    IF has_table_privilege('mpvsm_store.occurrences', 'SELECT')
+       AND version.corpus_id = ANY (mpvsm_store.readable_corpora()) THEN
         SELECT coalesce(sum(o.occurrences), 0) INTO occurrences FROM mpvsm_store.occurrences o
         WHERE o.corpus_id = version.corpus_id AND o.word = key;
         IF cardinality(parts) > 1 AND array_to_string(parts, ' ') = key THEN

@@ -1,11 +1,6 @@
 -- Reading the text that a model was trained on. mpvsm_db/training/addresses.py gives the layout of
 -- a location: 33 bits of batch, 24 of offset, one for a capital, and 6 for the length less one.
 
-CREATE OR REPLACE FUNCTION mpvsm_store.corpus_id(id integer) RETURNS integer
-LANGUAGE sql STABLE PARALLEL SAFE AS $$
-    SELECT corpus_id FROM mpvsm_store.model_versions WHERE model_id = id
-$$;
-
 -- A term isn't stored with the corpus. Its words' places show where it may be, and the text decides:
 -- only white space between them, in one sentence. A location covers all of its words.
 CREATE OR REPLACE FUNCTION mpvsm_store.term_locations(corpus integer, key text)
@@ -106,7 +101,8 @@ BEGIN
     -- Senses take turns in proportion to their shares.
     SELECT array_agg(e.location), array_agg(e.sense_id) INTO examples, senses FROM (
         SELECT x.location, s.sense_id
-        FROM mpvsm_store.senses_of(id, key) s, unnest(s.examples) WITH ORDINALITY AS x (location, nth)
+        FROM mpvsm_store.located_senses_of(id, key) s,
+             unnest(s.examples) WITH ORDINALITY AS x (location, nth)
         WHERE sense IS NULL OR s.sense_id = sense
         ORDER BY (x.nth - 0.5) / s.share, s.rank LIMIT wanted) e;
     IF NOT EXISTS (SELECT FROM mpvsm_store.senses_of(id, key) s
@@ -126,7 +122,8 @@ BEGIN
     FOR document, title, left_context, match, right_context, passage IN
         SELECT u.document, u.title, u.left_context, u.match, u.right_context, u.marked_passage
         FROM mpvsm_store.locations(corpus, key) l, mpvsm_store.use_at(corpus, l.location) u
-        WHERE l.location NOT IN (SELECT unnest(s.examples) FROM mpvsm_store.senses_of(id, key) s)
+        WHERE l.location NOT IN (
+            SELECT unnest(s.examples) FROM mpvsm_store.located_senses_of(id, key) s)
     LOOP
         -- What the probabilities lack of 1 belongs to hidden senses.
         sense_id := (SELECT (array_agg(d.sense_id))[1] FROM mpvsm.disambiguate(word, passage, model) d

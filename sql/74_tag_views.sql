@@ -7,7 +7,8 @@ RETURNS TABLE (
     start_char integer, end_char integer, corpus_id integer, document_id bigint, shard bigint,
     kept_columns jsonb)
 LANGUAGE sql STABLE PARALLEL SAFE AS $$
-    SELECT n.name, c.name, t.word COLLATE "default" || '', nullif(u.sense_id, 0), s.label,
+    SELECT n.name, c.name, CASE WHEN t.word = '' THEN '' ELSE t.word COLLATE "default" END,
+           nullif(u.sense_id, 0), s.label,
            u.probability, u.start_char, u.end_char, c.corpus_id, u.document_id, t.shard, c.kept_columns
     FROM mpvsm_store.model_names n
     JOIN mpvsm_store.model_versions v USING (model_id)

@@ -87,7 +87,7 @@ BEGIN
         -- A term of much commoner words is seldom hit, so its stored examples make up the number.
         RETURN sampled || ARRAY(
             SELECT e.location
-            FROM mpvsm_store.senses_of(id, key) s,
+            FROM mpvsm_store.located_senses_of(id, key) s,
                  unnest(s.examples) WITH ORDINALITY AS e (location, nth)
             WHERE e.location >> 7 NOT IN (SELECT unnest(sampled) >> 7)
             ORDER BY e.nth / s.share LIMIT n - cardinality(sampled));

@@ -12,7 +12,8 @@ DECLARE
 BEGIN
     RETURN QUERY
     SELECT c.* FROM (SELECT * FROM mpvsm_store.senses_of(id, mpvsm_store.key(word)) ORDER BY rank) s,
-         mpvsm.concordance(s.word, s.sense_id, least(wanted, cardinality(s.examples)), model) c;
+         mpvsm.concordance(s.word, s.sense_id, least(wanted, cardinality(
+             mpvsm_store.examples_of(id, s.sense_id))), model) c;
 END $$;
 COMMENT ON FUNCTION mpvsm.typical_uses IS
 'Up to n of the 20 most typical uses of each sense, largest sense first. Unlike concordance, it never searches the corpus for more.';

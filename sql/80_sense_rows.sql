@@ -19,12 +19,13 @@ RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     gone mpvsm_store.senses;
 BEGIN
-    DELETE FROM mpvsm_store.senses s WHERE s.model_id = id AND s.sense_id = sense
-    RETURNING * INTO gone;
+    SELECT * INTO gone FROM mpvsm_store.located_senses_of(id, key) s WHERE s.sense_id = sense;
+    DELETE FROM mpvsm_store.senses s WHERE s.model_id = id AND s.sense_id = sense;
     UPDATE mpvsm_store.senses s
     SET keywords = mpvsm_store.interleaved(s.keywords, s.share, gone.keywords, gone.share),
         features = mpvsm_store.interleaved(s.features, s.share, gone.features, gone.share),
-        examples = mpvsm_store.interleaved(s.examples, s.share, gone.examples, gone.share),
+        examples = mpvsm_store.interleaved(
+            mpvsm_store.examples_of(id, kept), s.share, gone.examples, gone.share),
         concept = coalesce(s.concept, gone.concept)
     WHERE s.model_id = id AND s.sense_id = kept;
     UPDATE mpvsm_store.prototypes p
@@ -173,7 +174,7 @@ CREATE OR REPLACE FUNCTION mpvsm_store.saved_rows(id integer, key text)
 RETURNS jsonb LANGUAGE sql STABLE SET extra_float_digits = 1 AS $$
     SELECT jsonb_build_object(
         'words', (SELECT jsonb_agg(w) FROM mpvsm_store.word_of(id, key) w),
-        'senses', (SELECT jsonb_agg(s) FROM mpvsm_store.senses_of(id, key) s),
+        'senses', (SELECT jsonb_agg(s) FROM mpvsm_store.located_senses_of(id, key) s),
         'prototypes', (SELECT jsonb_agg(p) FROM mpvsm_store.prototypes_of(id, key) p),
         'synonym_candidates', (SELECT jsonb_agg(c) FROM mpvsm_store.synonym_candidates c
                                WHERE c.model_id = id AND c.word = key COLLATE "C"))
@@ -196,7 +197,8 @@ BEGIN
     -- A sync may have deleted some of the text since.
     UPDATE mpvsm_store.senses s
     SET examples = ARRAY(
-        SELECT x.location FROM unnest(s.examples) WITH ORDINALITY AS x (location, nth)
+        SELECT x.location
+        FROM unnest(mpvsm_store.examples_of(id, s.sense_id)) WITH ORDINALITY AS x (location, nth)
         WHERE x.location IN (SELECT l.location FROM mpvsm_store.locations(corpus, key) l)
         ORDER BY x.nth)
     WHERE s.model_id = id AND s.word = key COLLATE "C";

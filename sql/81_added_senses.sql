@@ -246,7 +246,7 @@ BEGIN
     UPDATE mpvsm_store.senses s
     SET examples = ARRAY(
         SELECT x.location
-        FROM unnest(s.examples) WITH ORDINALITY AS x (location, nth),
+        FROM unnest(mpvsm_store.examples_of(id, s.sense_id)) WITH ORDINALITY AS x (location, nth),
              mpvsm_store.use_at(mpvsm_store.corpus_id(id), x.location) u,
              mpvsm_store.context_vector(id, key, u.marked_passage) AS around
         WHERE (added.concentration * mpvsm_store.dot(mpvsm_store.single(around, NULL), fitted.centroid)

@@ -150,6 +150,8 @@ BEGIN
     SELECT v.name INTO name FROM mpvsm_store.model_versions v WHERE v.model_id = id;
     PERFORM mpvsm_store.reserve_sense_ids(name, 0);
     id := mpvsm_store.model_id(name);
+    -- An edit changes examples and tags too.
+    PERFORM mpvsm_store.corpus_id(id);
 END $$;
 
 CREATE OR REPLACE FUNCTION mpvsm_store.refuse_edit(cause text, remedy text) RETURNS void

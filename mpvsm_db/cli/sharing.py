@@ -91,8 +91,19 @@ def unshare() -> None:
 
 
 @click.command("roles", cls=Command)
-def create_roles() -> None:
-    """Create the roles to grant to people: reader, text reader and curator.
+@click.option(
+    "--open",
+    "opened",
+    metavar="CORPUS",
+    help="Instead, let every text reader read a corpus that was loaded from a table.",
+)
+@click.option(
+    "--protect",
+    metavar="CORPUS",
+    help="Instead, keep its text for those who can read that table, as at first.",
+)
+def create_roles(opened: str | None, protect: str | None) -> None:
+    """Create the roles to grant to people: reader, text reader, curator and builder.
 
     \b
     Example:
@@ -102,12 +113,20 @@ def create_roles() -> None:
     from ..db import roles
     from .output import print_table
 
+    if opened is not None and protect is not None:
+        raise click.UsageError("Give --open or --protect, not both.")
     with _connection() as connection:
+        if (corpus := protect if opened is None else opened) is not None:
+            roles.open_text(connection, corpus, protect is None)
+            who = "every text reader" if protect is None else "those who can read its source"
+            click.echo(f"The text of {corpus!r} is for {who}.")
+            return
         names = roles.create_roles(connection)
     rights = [
         (names.reader, "query models, and read their trends"),
         (names.text_reader, "also read documents, examples, tags and kept columns"),
         (names.curator, "also edit senses and synonyms"),
+        (names.builder, "also load, train, sync, tag, roll back and drop, and read all text"),
     ]
     print_table(Rows(rights, ["role", "may"]))
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import psycopg
 from psycopg import sql
 
+from mpvsm_db.db.versions import find_corpus
 from mpvsm_db.errors import DatabaseError
 
 Connection = psycopg.Connection[Any]
@@ -19,6 +20,7 @@ class Roles(NamedTuple):
     reader: str
     text_reader: str
     curator: str
+    builder: str
     login: str
 
 
@@ -37,29 +39,52 @@ class NeedsAdministratorError(DatabaseError):
 def roles_of(connection: Connection) -> Roles:
     [(names,)] = connection.execute(
         "SELECT array_agg(mpvsm_store.role_name(kind)::text) FROM unnest(%s::text[]) AS kind",
-        [["reader", "text_reader", "curator", "bi"]],
+        [["reader", "text_reader", "curator", "builder", "bi"]],
     )
     return Roles(*names)
 
 
-def create_roles(connection: Connection, *also: sql.Composed) -> Roles:
+def create_roles(connection: Connection, *also: sql.Composed, builder: bool = True) -> Roles:
     """Create those that are missing, run `also`, and grant their rights: all or nothing."""
+    _require_owner(connection)
+    roles = roles_of(connection)
+    names = [roles.reader, roles.text_reader, roles.curator, *[roles.builder] * builder]
+    missing = [
+        _about("CREATE ROLE {} NOLOGIN", name)
+        for name in names
+        if can_log_in(connection, name) is None
+    ]
+    with connection.transaction():
+        _administer(connection, [*missing, *also])
+        for name in names:
+            connection.execute(_about("GRANT USAGE ON SCHEMA mpvsm_store TO {}", name))
+        connection.execute("SELECT mpvsm_store.grant_rights()")
+    return roles
+
+
+def open_text(connection: Connection, corpus: str, is_open: bool) -> None:
+    """Give a table's text to every text reader, or again only to those who can read the table."""
+    _require_owner(connection)
+    find_corpus(connection, corpus)
+    changed = connection.execute(
+        "UPDATE mpvsm_store.corpus_versions SET text_is_open = %s"
+        " WHERE name = %s AND source_tables IS NOT NULL",
+        [is_open, corpus],
+    )
+    if not changed.rowcount:
+        raise DatabaseError(
+            f"Corpus {corpus!r} wasn't loaded from a table, so every text reader can read it.",
+            "To limit that, put the text in a table and load it from there.",
+        )
+
+
+def _require_owner(connection: Connection) -> None:
     [(owner, is_owner)] = connection.execute(
         "SELECT nspowner::regrole::text, pg_has_role(nspowner, 'USAGE') FROM pg_namespace"
         " WHERE nspname = 'mpvsm_store'"
     )
     if not is_owner:
         raise DatabaseError("Only their owner can grant mpvsm's tables.", f"Connect as {owner}.")
-    roles = roles_of(connection)
-    missing = [
-        _about("CREATE ROLE {} NOLOGIN", name)
-        for name in (roles.reader, roles.text_reader, roles.curator)
-        if can_log_in(connection, name) is None
-    ]
-    with connection.transaction():
-        _administer(connection, [*missing, *also])
-        connection.execute("SELECT mpvsm_store.grant_rights()")
-    return roles
 
 
 def can_log_in(connection: Connection, role: str) -> bool | None:
@@ -100,7 +125,7 @@ def open_login(connection: Connection, password: str | None, text: bool | None) 
     if text is not None and text != is_member(connection, login, roles.text_reader):
         change = "GRANT {} TO {}" if text else "REVOKE {} FROM {}"
         statements.append(_about(change, roles.text_reader, login))
-    create_roles(connection, *statements)
+    create_roles(connection, *statements, builder=False)
 
 
 def close_login(connection: Connection) -> None:
