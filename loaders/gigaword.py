@@ -90,16 +90,22 @@ def _plan(sources: Iterable[Source], options: Options) -> Iterator[Part]:
 
 def _blocks(source: Source, options: Options) -> Iterator[tuple[list[_Doc], float]]:
     """Yield the DOCs that end in each block of a source, with the block's share."""
-    line, pending = 1, ""
+    line = 1
+    unfinished: list[str] = []
     for block, _ in line_blocks(source, options):
-        *elements, pending = (pending + block.text()).split(_END)
+        *elements, rest = block.text().split(_END)
+        if elements:
+            elements[0] = "".join([*unfinished, elements[0]])
+            unfinished.clear()
+        unfinished.append(rest)
         docs = []
         for element in elements:
             docs.append(_doc(element, source, line))
             line += element.count("\n")
-        if len(pending) > MAX_DOCUMENT_BYTES:
+        if sum(map(len, unfinished)) > MAX_DOCUMENT_BYTES:
             raise _fault(source, line, f"no {_END} follows in {MAX_DOCUMENT_BYTES >> 20} MB")
         yield docs, block.share
+    pending = "".join(unfinished)
     if "<" in pending:
         with reading(source.label):
             raise EOFError

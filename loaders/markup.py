@@ -27,7 +27,7 @@ _PROOF = re.compile(
 )
 _TAG = re.compile(r"</?([A-Za-z][\w:.-]*+)(?=[\s/>])(?=[^<>]*+>)|<(?![!?])")
 # Only with its semicolon: html.unescape alone would make "law&regulation" into "law®ulation".
-_ENTITY = re.compile(r"&#?\w+;")
+_ENTITY = re.compile(r"&#?\w{1,32};")
 _SPACES = re.compile(r"[^\S\n]+")
 _PARAGRAPH_BREAK = re.compile(r" ?\n ?\n\s*")
 
@@ -55,9 +55,10 @@ def without_html(text: str) -> str:
 def _prepared(tag: re.Match[str]) -> str:
     """Keep the words on each side of a block apart, and escape what only looks like a tag."""
     name = (tag[1] or "").lower()
-    if name in _BREAKS:
-        # As an element without content: the parser takes quadratic time over deep nesting.
-        return f"{_BREAKS[name]}<wbr"
+    if name in _UNSEEN:
+        # Drawings are kept from nesting, for the reason below.
+        return f"</svg>{tag[0]}" if tag[0].lower() == "<svg" else tag[0]
     if name in _ELEMENTS or ":" in name or tag.string.startswith("</", tag.start()):
-        return tag[0]
+        # As a tag that the parser ignores: it takes quadratic time over nesting and attributes.
+        return f"{_BREAKS.get(name, '')}</wbr"
     return "&lt;" + tag[0][1:]

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from mpvsm_db.errors import SourceError
 from mpvsm_db.options import DATE_ORDERS, require_at_least
 
+# Each becomes a column of a view, and PostgreSQL allows a view 1,600.
+MAX_KEPT_COLUMNS = 1000
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class LoadOptions:
@@ -29,6 +32,11 @@ class LoadOptions:
             given = getattr(self, option)
             names = () if given is None else [given] if isinstance(given, str | int) else given
             object.__setattr__(self, option, tuple(dict.fromkeys(map(str, names))))
+        if len(self.keep) > MAX_KEPT_COLUMNS:
+            raise SourceError(
+                f"{len(self.keep):,} columns can't be kept: the limit is {MAX_KEPT_COLUMNS:,}.",
+                "Keep those that you will group by, and join the others on the id.",
+            )
         for option in ("id", "date", "sheet"):
             given = getattr(self, option)
             if not isinstance(given, str | int | None):

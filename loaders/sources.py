@@ -32,11 +32,17 @@ _OPENERS: dict[str | None, Callable[[IO[bytes]], Any]] = {
 }
 
 
+class OverLimit(SourceError):
+    """Raised where the source's name isn't known. Its cause completes "The file has ..."."""
+
+
 @contextmanager
 def reading(label: str) -> Iterator[None]:
     """Turn whatever goes wrong in reading a source into a SourceError that names it."""
     try:
         yield
+    except OverLimit as error:
+        raise SourceError(f"{label} has {error.cause}.", error.remedy) from error
     except EOFError as error:
         raise SourceError(
             f"{label} is cut short: it stops before its end.",

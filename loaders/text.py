@@ -99,6 +99,11 @@ def text_parts(texts: Iterable[str]) -> Iterator[Part]:
                 f"Text {number} is {type(text).__name__}, not str: {text!r:.60}",
                 "Give only strings: leave out missing values, and decode bytes.",
             )
+        if len(text) > MAX_DOCUMENT_BYTES:
+            raise SourceError(
+                f"Text {number} is over {MAX_DOCUMENT_BYTES >> 20} MB, the limit for one document.",
+                "Split it into several texts.",
+            )
         if size >= PART_BYTES:
             yield Strings(number - len(batch), batch)
             batch, size = [], 0
@@ -170,16 +175,17 @@ def _whole_file(source: Source, options: Options) -> Iterator[tuple[Part, int]]:
 
 def line_blocks(source: Source, options: Options) -> Iterator[tuple[Lines, int]]:
     """Stream a source in blocks of whole lines, each with its size."""
-    number, position, pending = 1, 0, b""
+    number, position, pending = 1, 0, bytearray()
     with source.open() as (stream, tell):
         for chunk in iter(partial(stream.read, PART_BYTES), b""):
             # A final "\r" waits for the next chunk, which may start with its "\n".
             end = max(chunk.rfind(b"\n"), chunk.rfind(b"\r", 0, -1)) + 1
             if end:
-                data = _with_unix_line_ends(pending + chunk[:end])
+                data = _with_unix_line_ends(bytes(pending) + chunk[:end])
                 share = options.share(tell() - position)
                 yield Lines(source.label, source.id, number, data, share), len(chunk)
-                number, position, pending = number + data.count(b"\n"), tell(), b""
+                number, position = number + data.count(b"\n"), tell()
+                pending.clear()
             pending += chunk[end:]
             if len(pending) > MAX_DOCUMENT_BYTES:
                 raise SourceError(
@@ -187,7 +193,7 @@ def line_blocks(source: Source, options: Options) -> Iterator[tuple[Lines, int]]
                     "the limit for one document.",
                     "Break it into shorter lines, for example with `fold -s -w 100000`.",
                 )
-    data, share = _with_unix_line_ends(pending), options.share(source.size - position)
+    data, share = _with_unix_line_ends(bytes(pending)), options.share(source.size - position)
     yield Lines(source.label, source.id, number, data, share), len(data)
 
 

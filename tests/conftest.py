@@ -6,6 +6,7 @@ import secrets
 from pathlib import Path
 
 import pytest
+from hypothesis import settings
 
 import mpvsm_db
 from mpvsm_db.db.connection import open_connection, resolve_url
@@ -17,6 +18,10 @@ from mpvsm_db.training.builds import build
 from tests.planted import planted_texts
 
 DEMO_DUMP = Path(mpvsm_db.__file__).parent / "demo" / "wikipedia-excerpt.xml.bz2"
+
+# Every run tries the same examples, so a failure is a change in the code.
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session", autouse=True)

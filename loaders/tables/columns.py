@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from mpvsm_db.algorithms.tokens import MAX_KEY_LENGTH
 from mpvsm_db.errors import SourceError
 
 from ..options import LoadOptions
@@ -43,7 +44,8 @@ def choose_columns(table: Table, options: LoadOptions) -> Chosen:
 
 def folded(name: str) -> str:
     """A name without the differences that nobody means: case, and spaces or underscores."""
-    return " ".join(re.findall(r"[^\s_\-\ufeff]+", unicodedata.normalize("NFKC", name).casefold()))
+    composed = unicodedata.normalize("NFKC", name[:MAX_KEY_LENGTH])
+    return " ".join(re.findall(r"[^\s_\-\ufeff]+", composed.casefold()))
 
 
 def matches(row: Sequence[str], options: LoadOptions) -> int:

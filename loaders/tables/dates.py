@@ -9,6 +9,9 @@ from operator import itemgetter
 
 from mpvsm_db.options import DATE_ORDERS
 
+# dateutil takes quadratic time over a long text.
+MAX_DATE_LENGTH = 200
+
 _MISSING = frozenset(
     {"", "-", "--", "?", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n", "0000-00-00"}
 )
@@ -41,6 +44,8 @@ def parse_date(text: str, order: str | None) -> datetime | None:
     text = " ".join(text.split()).removeprefix("'")
     if text.lower() in _MISSING:
         return None
+    if len(text) > MAX_DATE_LENGTH:
+        raise ValueError(text)
     try:
         moment = _from_number(text) if _NUMBER.fullmatch(text) else _from_text(text, order)
         return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)

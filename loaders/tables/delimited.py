@@ -13,10 +13,12 @@ from ..sources import Source
 from ..text import MAX_DOCUMENT_BYTES
 from .columns import HEADER_ROWS, header_position, matches
 from .table import PART_CHARACTERS, Cells, Reading, Table, in_batches
-from .text_files import LINES_AT_ONCE, open_lines
+from .text_files import open_lines
 
 _DELIMITERS = ",;\t|"
 _SAMPLE_LINES = 200
+# Enough to spread the cost of a call, and few enough for lines that are whole books.
+LINES_AT_ONCE = 16
 # A row costs something however short it is.
 _CHARACTERS_PER_LINE = 64
 

@@ -13,12 +13,15 @@ from typing import NamedTuple
 from mpvsm_db.errors import NoRowsError, SourceError
 
 from ..digests import SEPARATOR, digests
+from ..text import MAX_DOCUMENT_BYTES
 from .columns import Chosen, choose_columns, folded
 from .dates import DateOrder, parse_date
 from .repeats import Ledger
 from .rows import RowBatch
 from .table import Reading, Table
 
+# An id or a kept value. Kept values are stored as jsonb, which holds 256 MB.
+MAX_VALUE_LENGTH = 10_000_000
 _NUMBER_BITS = 40
 
 
@@ -94,10 +97,26 @@ def _identified(table: Table, chosen: Chosen, share: float, reading: Reading) ->
             share=share * (cells.done - done),
         )
         done = cells.done
-        nameless = [at for at, id in enumerate(ids) if not id] if "" in ids else []
-        for at in nameless:
-            reading.reject(batch.place(at), "it has no id", "Give it one")
-        yield batch.without(nameless)
+        faults = dict(sorted(_faults(batch)))
+        for at, (problem, remedy) in faults.items():
+            reading.reject(batch.place(at), problem, remedy)
+        yield batch.without(faults)
+
+
+def _faults(batch: RowBatch) -> Iterator[tuple[int, tuple[str, str]]]:
+    """The positions of rows that can't be stored, each with the problem and its remedy."""
+    if "" in batch.ids:
+        nameless = (at for at, id in enumerate(batch.ids) if not id)
+        yield from zip(nameless, repeat(("it has no id", "Give it one")))
+    long_text = f"its text is over {MAX_DOCUMENT_BYTES >> 20} MB, the limit for one document"
+    long_value = f"its id or a kept value is over the limit of {MAX_VALUE_LENGTH:,} characters"
+    for columns, limit, fault in (
+        (batch.texts, MAX_DOCUMENT_BYTES, (long_text, "Split it into several rows")),
+        ([batch.ids, *batch.kept.values()], MAX_VALUE_LENGTH, (long_value, "Shorten it")),
+    ):
+        for column in columns:
+            if max(map(len, column), default=0) > limit:
+                yield from ((at, fault) for at, cell in enumerate(column) if len(cell) > limit)
 
 
 def _whole_numbers(ids: Sequence[str]) -> Sequence[str]:

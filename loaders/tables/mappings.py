@@ -26,7 +26,7 @@ def open_json_lines(source: Source, reading: Reading) -> Iterator[Table]:
     """Read the first lines of a file, for their keys."""
     with open_lines(source, reading.options.encoding) as (lines, done):
         objects = _objects(lines, source.label, reading)
-        yield replace(_table(source.label, objects, reading, done), unit="line")
+        yield _table(source.label, "line", objects, reading, done)
 
 
 @contextmanager
@@ -40,7 +40,7 @@ def open_dicts(items: Iterable[Any], reading: Reading) -> Iterator[Table]:
             else:
                 reading.reject(f"row {number} of the iterable", f"{item!r:.60} isn't a dict")
 
-    yield replace(_table("the iterable", mappings(), reading), numbered=True)
+    yield replace(_table("the iterable", "row", mappings(), reading), numbered=True)
 
 
 def _objects(lines: Iterable[str], label: str, reading: Reading) -> Iterator[Numbered]:
@@ -63,7 +63,11 @@ def _objects(lines: Iterable[str], label: str, reading: Reading) -> Iterator[Num
 
 
 def _table(
-    label: str, rows: Iterator[Numbered], reading: Reading, done: Callable[[], float] = float
+    label: str,
+    unit: str,
+    rows: Iterator[Numbered],
+    reading: Reading,
+    done: Callable[[], float] = float,
 ) -> Table:
     sample = []
     keys: dict[Any, None] = {}
@@ -78,12 +82,14 @@ def _table(
         raise SourceError(f"{label} is empty.", "Check that it was written in full.")
     names = list(keys)
 
-    def read(positions: Sequence[int]) -> Iterator[Cells]:
-        wanted = [names[at] for at in positions]
-        texts = (
-            (number, [as_text(row.get(key)) for key in wanted])
-            for number, row in chain(sample, rows)
-        )
-        return in_batches(texts, range(len(wanted)), done)
+    def texts(wanted: list[Any]) -> Iterator[tuple[int, list[str]]]:
+        for number, row in chain(sample, rows):
+            try:
+                yield number, [as_text(row.get(key)) for key in wanted]
+            except RecursionError:
+                reading.reject(f"{unit} {number} of {label}", "a value is nested too deeply")
 
-    return Table(label, list(map(str, names)), read)
+    def read(positions: Sequence[int]) -> Iterator[Cells]:
+        return in_batches(texts([names[at] for at in positions]), range(len(positions)), done)
+
+    return Table(label, list(map(str, names)), read, unit)

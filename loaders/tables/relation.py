@@ -7,7 +7,7 @@ from typing import Any
 import psycopg
 from psycopg import sql
 
-from mpvsm_db.db.connection import open_connection
+from mpvsm_db.db.connection import lift_timeouts, open_connection
 from mpvsm_db.errors import SourceError
 
 from .table import Cells, Reading, Table, in_batches
@@ -32,9 +32,9 @@ _COLUMNS = """
 """
 # Values are stored as text, which must not depend on who reads them; nor may the rows' order.
 _SETTINGS = """
-    SET TimeZone = 'UTC'; SET DateStyle = 'ISO'; SET IntervalStyle = 'iso_8601';
-    SET extra_float_digits = 1; SET synchronize_seqscans = off; SET cursor_tuple_fraction = 1;
-    SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0
+    SET LOCAL TimeZone = 'UTC'; SET LOCAL DateStyle = 'ISO'; SET LOCAL IntervalStyle = 'iso_8601';
+    SET LOCAL extra_float_digits = 1; SET LOCAL synchronize_seqscans = off;
+    SET LOCAL cursor_tuple_fraction = 1
 """
 
 
@@ -80,9 +80,10 @@ def open_relation(source: str, url: str, _: Reading) -> Iterator[Table]:
 def _connected(source: str, url: str) -> Iterator[psycopg.Connection[Any]]:
     try:
         with open_connection(url) as connection:
-            connection.execute(_SETTINGS)
             connection.read_only = True
             with connection.transaction():
+                lift_timeouts(connection)
+                connection.execute(_SETTINGS)
                 yield connection
     except psycopg.Error as error:
         is_right = isinstance(error, psycopg.errors.InsufficientPrivilege)

@@ -4,14 +4,12 @@ import codecs
 import io
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import chain, islice
+from functools import partial
 
 from mpvsm_db.errors import SourceError
 
 from ..sources import Source
-
-# Enough to spread the cost of a call, and few enough for lines that are whole books.
-LINES_AT_ONCE = 16
+from ..text import MAX_DOCUMENT_BYTES
 
 
 @contextmanager
@@ -25,18 +23,19 @@ def open_lines(
         io.TextIOWrapper(stream, "utf-8-sig" if is_utf8 else encoding) as text,
     ):
 
-        def runs() -> Iterator[list[str]]:
+        def lines() -> Iterator[str]:
             number = 1
             try:
-                while True:
-                    run: list[str] = []
-                    run.extend(islice(text, LINES_AT_ONCE))
-                    if not run:
-                        return
-                    yield run
-                    number += len(run)
+                for line in iter(partial(text.readline, MAX_DOCUMENT_BYTES + 1), ""):
+                    if len(line) > MAX_DOCUMENT_BYTES:
+                        raise SourceError(
+                            f"Line {number} of {source.label} is over "
+                            f"{MAX_DOCUMENT_BYTES >> 20} MB, the limit for one document.",
+                            "Put each row on a line of its own, and split any that is so long.",
+                        )
+                    yield line
+                    number += 1
             except UnicodeError as error:
-                number += len(run)
                 if isinstance(error, UnicodeDecodeError):
                     number += error.object.count(b"\n", 0, error.start)
                 raise SourceError(
@@ -45,4 +44,4 @@ def open_lines(
                     "--encoding cp1252 or --encoding utf-16.",
                 ) from error
 
-        yield chain.from_iterable(runs()), lambda: tell() / source.size if source.size else 0.0
+        yield lines(), lambda: tell() / source.size if source.size else 0.0

@@ -1,9 +1,10 @@
 """Spreadsheets."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
+from zipfile import BadZipFile, ZipFile
 
 from mpvsm_db.errors import SourceError
 
@@ -14,6 +15,9 @@ from .table import Cells, Reading, Table, as_text, in_batches
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
+
+# A sheet is read into memory whole.
+MAX_WORKBOOK_BYTES = 4 << 30
 
 
 class _Sheet(NamedTuple):
@@ -28,6 +32,7 @@ def open_workbook(source: Source, reading: Reading) -> Iterator[Table]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     with source.as_plain_file() as path, open(path, "rb") as file:
+        _check_unpacked_size(path, source.label)
         try:
             with CalamineWorkbook.from_filelike(file) as workbook:
                 sheet = _choose_sheet(workbook, source.label, reading.options)
@@ -47,6 +52,16 @@ def open_workbook(source: Source, reading: Reading) -> Iterator[Table]:
         return (c._replace(done=c.numbers[-1] / last) for c in in_batches(rows, positions))
 
     yield Table(source.label, [name.strip() for name in sheet.header], read)
+
+
+def _check_unpacked_size(path: str, label: str) -> None:
+    # An .xls file is no archive, and the reader has its own words for a damaged one.
+    with suppress(BadZipFile, NotImplementedError, ValueError), ZipFile(path) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
+            raise SourceError(
+                f"{label} unpacks to over {MAX_WORKBOOK_BYTES >> 30} GB, a spreadsheet's limit.",
+                "Save the sheet as CSV, which is read a piece at a time.",
+            )
 
 
 def _rows(cells: "CalamineSheet") -> Iterator[list[str]]:

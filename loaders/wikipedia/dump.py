@@ -18,7 +18,7 @@ from ..records import Document, Part
 from ..sources import Source, reading
 from . import multistream
 from .pages import read_page
-from .scanner import TAIL_BYTES, ends_dump, split_pages
+from .scanner import TAIL_BYTES, ends_dump, split_pages, tagged_runs
 from .site import Site
 
 PART_BYTES = 12 << 20
@@ -139,7 +139,8 @@ def _check_ending(source: Source) -> None:
             window = max(0, source.size - CHUNK_BYTES)
             starts = list(multistream.stream_starts(file, window, CHUNK_BYTES))
         # The closing tag may lie across the last two streams.
-        tails = (_tail(_xml_between(source, start, source.size)) for start in starts[:-3:-1])
+        endings = (_xml_between(source, start, source.size) for start in starts[:-3:-1])
+        tails = map(_tail, map(tagged_runs, endings))
         if starts and not any(map(ends_dump, tails)):
             raise EOFError
 

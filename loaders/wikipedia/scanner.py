@@ -6,6 +6,8 @@ XML escapes every "<" in text, so the bytes `<page>` can only be the tag.
 import re
 from collections.abc import Iterable, Iterator
 
+from ..sources import OverLimit
+
 _PAGE_START, _PAGE_END = b"<page>", b"</page>"
 _REVISION_START, _REVISION_END = b"<revision>", b"</revision>"
 _TIMESTAMP = re.compile(rb"<timestamp>([^<]*+)")
@@ -14,6 +16,8 @@ TAIL_BYTES = 4096
 
 # A page with its full history can run to gigabytes.
 HISTORY_BYTES = 4 << 20
+# Without its old revisions. MediaWiki stores at most 2 MB of text unless it is told otherwise.
+MAX_PAGE_BYTES = 64 << 20
 
 
 def ends_dump(tail: bytes) -> bool:
@@ -27,7 +31,7 @@ def split_pages(chunks: Iterable[bytes], following: Iterable[bytes] = ()) -> Ite
     Raises EOFError if the XML stops inside a page.
     """
     pending = b""
-    for chunk in chunks:
+    for chunk in tagged_runs(chunks):
         *pages, pending = (pending + chunk).split(_PAGE_END)
         for page in pages:
             # There is no start where the chunks begin inside a page that is someone else's.
@@ -37,7 +41,7 @@ def split_pages(chunks: Iterable[bytes], following: Iterable[bytes] = ()) -> Ite
 
     if not pending:
         return
-    for chunk in following:
+    for chunk in tagged_runs(following):
         page, end, _ = (pending + chunk).partition(_PAGE_END)
         if not _PAGE_START.startswith(page[: len(_PAGE_START)]):
             return
@@ -46,6 +50,30 @@ def split_pages(chunks: Iterable[bytes], following: Iterable[bytes] = ()) -> Ite
             return
         pending = _without_old_revisions(page)
     raise EOFError
+
+
+def tagged_runs(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Join each chunk that is only text to the next, so that a long text is searched once."""
+    run = bytearray()
+    for chunk in chunks:
+        if not run and b"<" in chunk:
+            yield chunk
+            continue
+        run += chunk
+        _check_size(len(run))
+        if b"<" in chunk:
+            yield bytes(run)
+            run.clear()
+    if run:
+        yield bytes(run)
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_PAGE_BYTES:
+        raise OverLimit(
+            f"a page of over {MAX_PAGE_BYTES >> 20} MB, the limit for one page",
+            "Export it again without that page. If no page is so long, the file is damaged.",
+        )
 
 
 def _unfinished_page(xml: bytes) -> bytes:
@@ -57,9 +85,10 @@ def _unfinished_page(xml: bytes) -> bytes:
 
 
 def _without_old_revisions(page: bytes) -> bytes:
-    if len(page) < HISTORY_BYTES or _REVISION_END not in page:
-        return page
-    header, start, history = page.partition(_REVISION_START)
-    *revisions, unfinished = (start + history).split(_REVISION_END)
-    newest = max(reversed(revisions), key=_TIMESTAMP.findall, default=b"")
-    return header + newest + _REVISION_END + unfinished
+    if len(page) >= HISTORY_BYTES and _REVISION_END in page:
+        header, start, history = page.partition(_REVISION_START)
+        *revisions, unfinished = (start + history).split(_REVISION_END)
+        newest = max(reversed(revisions), key=_TIMESTAMP.findall, default=b"")
+        page = header + newest + _REVISION_END + unfinished
+    _check_size(len(page))
+    return page

@@ -9,6 +9,8 @@ import unicodedata
 from itertools import islice
 
 MAX_WORD_LENGTH = 64
+# How much of a name or a phrase is normalised, which takes quadratic time over combining marks.
+MAX_KEY_LENGTH = 1000
 
 # Spaces, punctuation, symbols and emoji.
 _SEPARATORS = (
@@ -48,7 +50,7 @@ def fold(token: str) -> str:
     """The form under which a token is stored and looked up."""
     if token.isascii():
         return token.lower()
-    composed = unicodedata.normalize("NFKC", token)
+    composed = unicodedata.normalize("NFKC", token[:MAX_KEY_LENGTH])
     return unicodedata.normalize("NFKC", composed.translate(_SPECIAL_FOLD_TABLE).casefold())
 
 

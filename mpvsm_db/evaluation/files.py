@@ -9,6 +9,9 @@ from ..errors import SourceError
 
 Parsed = TypeVar("Parsed")
 
+# A set is held in memory. The largest published ones have a few megabytes.
+MAX_JUDGEMENT_BYTES = 256 << 20
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ReadingOptions:
@@ -34,6 +37,11 @@ def name_of(path: Path) -> str:
 def numbered_lines(path: Path, encoding: str | None) -> list[tuple[int, str]]:
     """The lines that aren't blank."""
     try:
+        if path.stat().st_size > MAX_JUDGEMENT_BYTES:
+            raise SourceError(
+                f"{path} is over {MAX_JUDGEMENT_BYTES >> 20} MB, the limit for judgements.",
+                "Check that it is the right file, or split it into several.",
+            )
         text = path.read_text(encoding or "utf-8").removeprefix("\ufeff")
     except OSError as error:
         raise SourceError(f"Can't read {path}: {error.strerror}.", "Check its path.") from None

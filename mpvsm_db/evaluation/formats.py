@@ -14,7 +14,7 @@ from .judgements import JudgementSet, WordPairs
 from .pair_files import read_pairs
 
 _CELL, _NUMBER, _LEMMA = r"[^\t]+", r"[\d.]+", r"\S+\.[a-z]"
-_SENTENCE, _MARKED = r"[^\t]+ [^\t]+", r"[^\t]*<b>[^\t]+"
+_SENTENCE, _MARKED = r"[^\t][^\t ]*+ [^\t]++", r"(?>[^\t]*?<b>)[^\t]++"
 
 
 def _tabbed(*cells: str) -> re.Pattern[str]:

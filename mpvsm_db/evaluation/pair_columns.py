@@ -106,7 +106,7 @@ def _numbers_the_rows(table: Table, column: int) -> bool:
     cells = [row[column] for row in table.rows]
     return (
         len(cells) >= _FEWEST_ROWS_COUNTED
-        and all(map(str.isdecimal, cells))
+        and all(cell.isdecimal() and number_in(cell) is not None for cell in cells)
         and all(int(later) == int(earlier) + 1 for earlier, later in pairwise(cells))
     )
 

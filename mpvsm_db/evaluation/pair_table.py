@@ -1,7 +1,6 @@
 """A file of rated pairs as a table: its separator, its heading and the lines that hold data."""
 
 import csv
-import math
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -11,10 +10,16 @@ from pathlib import Path
 from ..errors import SourceError
 from .files import numbered_lines
 
+# Each may be a rater's, and each is tried as the mean of the others.
+MAX_COLUMNS = 1000
+
 # The earlier is less likely to be part of a word or a number.
 _SEPARATORS = ("\t", ";", ",", "|", ":", " ")
 _LINES_TRIED = 500
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
+_LONGEST_NUMBER = 100
+# Scores are summed and squared.
+_LARGEST_NUMBER = 1e100
+_NUMBER = re.compile(r"[-+]?(\d++[.,]?\d*+|[.,]\d++)(e[-+]?\d++)?", re.IGNORECASE)
 _COMMENT = re.compile(r'\s*"?(#+(?!\w)|//)\s*')
 # What a row with no data holds: nothing, or one of Markdown's rules and fences.
 _FILLER = re.compile(r"[-=:+_\s]*|```\w*")
@@ -69,8 +74,10 @@ class Table:
 
 def number_in(cell: str) -> float | None:
     """A cell's number, with a decimal point or a decimal comma."""
+    if len(cell) > _LONGEST_NUMBER:
+        return None
     text = unicodedata.normalize("NFKC", cell).replace("\u2212", "-").removesuffix("%").rstrip()
-    if _NUMBER.fullmatch(text) and math.isfinite(value := float(text.replace(",", "."))):
+    if _NUMBER.fullmatch(text) and abs(value := float(text.replace(",", "."))) < _LARGEST_NUMBER:
         return value
     return None
 
@@ -85,6 +92,11 @@ def read_table(path: Path, encoding: str | None) -> Table:
     separator = _separator(lines[:_LINES_TRIED])
     rows = [_row(*line, separator) for line in lines]
     rows = [row for row in rows if not _FILLER.fullmatch("".join(row.cells))]
+    if wide := next((r for r in rows if len(r.cells) > MAX_COLUMNS and not r.is_comment), None):
+        raise SourceError(
+            f"Line {wide.line} of {path} has over {MAX_COLUMNS:,} columns, the limit.",
+            "Give rows of two words and a score, each on a line of its own.",
+        )
     texts, numbers = _kinds_of_column([r for r in rows if r.could_be_pair and not r.is_comment])
 
     def holds_data(row: Row) -> bool:

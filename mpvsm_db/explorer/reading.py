@@ -42,7 +42,11 @@ def argument(name: str) -> str:
     """A field of the address or the form, which is empty if it is missing."""
     value = request.values.get(name, "").strip()
     if len(value) > LONGEST_TEXT:
-        abort(400, f"That is {len(value):,} characters long. The limit is {LONGEST_TEXT:,}.")
+        abort(
+            400,
+            f"That is {len(value):,} characters long. The limit is {LONGEST_TEXT:,}. "
+            "Paste the sentences around the word, or give the whole text to SQL or Python.",
+        )
     return storable(value)
 
 

@@ -1,10 +1,11 @@
 import codecs
 import gzip
 import pickle
+from contextlib import suppress
 from unittest.mock import patch
 
 import pytest
-from hypothesis import given, seed, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from mpvsm_db.loaders.wikipedia import sql_dump as reader
 
@@ -40,8 +41,6 @@ ROWS = st.fixed_dictionaries(
 )
 
 
-@seed(0)
-@settings(max_examples=100, deadline=None, database=None)
 @given(
     rows=st.lists(ROWS, max_size=12),
     order=st.permutations(["cl_from", "cl_to", "cl_target_id", "cl_sortkey", "cl_random"]),
@@ -63,6 +62,31 @@ def test_rows_come_back_however_they_are_written_and_divided(
         assert rows_of(path, "cl_from cl_to cl_target_id") == [
             (row["cl_from"], row["cl_to"].replace("_", " "), row["cl_target_id"]) for row in rows
         ]
+
+
+@given(
+    cut=st.integers(DUMP.index(b"INSERT"), len(DUMP)), pack=st.sampled_from([bytes, gzip.compress])
+)
+def test_a_cut_dump_is_refused_or_gives_only_whole_statements(tmp_path_factory, cut, pack):
+    path = tmp_path_factory.getbasetemp() / "cut.sql"
+    path.write_bytes(pack(DUMP[:cut]))
+    with suppress(SourceError):
+        assert (
+            rows_of(path)
+            == EXPECTED[: 3 * DUMP[:cut].count(b");\n") + 3 * (DUMP[cut - 2 : cut] == b");")]
+        )
+
+
+@given(
+    at=st.integers(DUMP.index(b"(4,"), DUMP.index(b",(5,") - 1),
+    damage=st.binary(max_size=3) | TRICKY.map(str.encode),
+)
+def test_damage_to_one_row_is_refused_or_spares_the_others(tmp_path_factory, at, damage):
+    path = tmp_path_factory.getbasetemp() / "damaged.sql"
+    path.write_bytes(DUMP[:at] + damage + DUMP[at + 1 :])
+    with suppress(SourceError):
+        rows = rows_of(path)
+        assert rows[:3] + rows[-3:] == EXPECTED[:3] + EXPECTED[-3:]
 
 
 @pytest.mark.parametrize(

@@ -184,7 +184,7 @@ def test_deep_nesting_does_not_multiply_the_text(opening):
     assert len(text_of(wikitext)) < len(wikitext)
 
 
-@settings(max_examples=200, deadline=None)
+@settings(max_examples=200)
 @given(st.lists(st.sampled_from(MARKUP) | st.text(max_size=2), max_size=30).map("".join))
 def test_spans_are_ordered_and_inside_the_text(wikitext):
     text, links, categories = clean(wikitext, ENGLISH)
@@ -192,3 +192,23 @@ def test_spans_are_ordered_and_inside_the_text(wikitext):
     assert edges == sorted(edges)
     assert "\x01" not in text
     assert all(title.strip() for title in [*categories, *(target for *_, target in links)])
+
+
+WORDS = st.lists(st.text("aeéßжλ語0", min_size=1, max_size=6), min_size=1, max_size=3).map(" ".join)
+# Each way to write some words, and whether a reader sees them.
+FORMS = [
+    *((form, True) for form in ("@", "''@''", "'''@'''", "<span id=a>@</span>", "{{nowrap|@}}")),
+    *((form, True) for form in ("[[Target|@]]", "[http://a.org/b @]", "<nowiki>@</nowiki>")),
+    *((form, False) for form in ("<ref>@</ref>", "<!-- @ -->", "{{cite|a={{b|@}}}}", "[[de:@]]")),
+    *((form, False) for form in ("[[Category:@]]", "<math>{{@</math>")),
+]
+
+
+@given(st.lists(st.tuples(st.sampled_from(FORMS), WORDS), max_size=12))
+def test_a_page_gives_just_the_words_and_links_that_its_reader_sees(pieces):
+    wikitext = " ".join(["Start", *(form.replace("@", words) for (form, _), words in pieces)])
+    text, links, _ = clean(wikitext, ENGLISH)
+    assert text == " ".join(["Start", *(words for (_, is_seen), words in pieces if is_seen)])
+    assert [(text[start:end], target) for start, end, target in links] == [
+        (words, "Target") for (form, _), words in pieces if "Target" in form
+    ]

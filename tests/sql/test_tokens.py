@@ -4,10 +4,12 @@ import random
 import unicodedata
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from mpvsm_db.algorithms.locating import locate_words
 from mpvsm_db.algorithms.segmentation import PASSAGE_LENGTH, passages
-from mpvsm_db.algorithms.tokens import TOKEN_PATTERN, fold, tokenize
+from mpvsm_db.algorithms.tokens import TOKEN_PATTERN, fold, has_words, tokenize
 
 PIECES = [
     *"aAsSiIcC019 \n.,'’-+#_!?。İıßẞΣςéñǅﬁ²ªµKＡʼ中カहि्ع😀𝐀𐐀",
@@ -85,6 +87,23 @@ def test_random_texts_have_the_same_words_everywhere(db):
     texts = ["".join(chance.choices(PIECES, k=chance.randrange(30))) for _ in range(1500)]
     for text, in_sql in zip(texts, sql_tokens(db, texts), strict=True):
         assert tokenize(text) == located_tokens(text) == in_sql, ascii(text)
+
+
+# Python and the server may know different versions of Unicode, so these are from an old one.
+CHARACTERS = st.characters(min_codepoint=1, codec="utf-8").filter(
+    lambda character: unicodedata.ucd_3_2_0.category(character) != "Cn"
+)
+TEXTS = st.lists(st.sampled_from(PIECES) | CHARACTERS, max_size=30).map("".join)
+
+
+@settings(max_examples=200, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(first=TEXTS, second=TEXTS)
+def test_any_texts_have_the_same_words_everywhere_and_a_space_parts_them(foreign, first, second):
+    text = f"{first} {second}"
+    words = tokenize(first) + tokenize(second)
+    assert tokenize(text) == located_tokens(text) == foreign.scalar("tokenize", text) == words
+    assert has_words(text, len(words))
+    assert not has_words(text, len(words) + 1)
 
 
 @pytest.mark.parametrize("pieces", [PIECES, ["x" * 40, "x", "-", "'", "s", "1", ".", "+", " "]])
