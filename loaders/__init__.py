@@ -4,7 +4,7 @@ from .digests import digest_of, fingerprints, only
 from .discovery import fetched
 from .kept import common_type, type_of
 from .options import LoadOptions
-from .plans import Plan, lasting_name, open_plan, plan_parts, plan_rows, plan_texts
+from .plans import Plan, file_stamp, lasting_name, open_plan, plan_parts, plan_rows, plan_texts
 from .records import WIKI_TABLES, Document, Link, Part, WikiPage
 from .text import text_parts
 from .wikimedia.names import names_a_wiki
@@ -26,6 +26,7 @@ __all__ = [
     "common_type",
     "digest_of",
     "fetched",
+    "file_stamp",
     "fingerprints",
     "lasting_name",
     "names_a_wiki",

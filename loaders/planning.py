@@ -41,8 +41,11 @@ logger = logging.getLogger("mpvsm")
 
 def plan_files(
     arguments: Sequence[str], options: LoadOptions
-) -> tuple[Iterator[Part], list[TableSource]]:
-    """Check files, folders and pipes. Return the parts of those without columns, and the rest."""
+) -> tuple[Iterator[Part], list[TableSource], list[Source]]:
+    """Check files, folders and pipes.
+
+    Return the parts of those without columns, the rest, and all that will be read.
+    """
     survey = _Survey(options)
     found = [discover(argument, alone=len(arguments) == 1) for argument in arguments]
     for entry in found:
@@ -65,7 +68,7 @@ def plan_files(
             tables.append(TableSource(partial(reader, source), share, not source.is_pipe))
     readable = _with_unique_ids([source for source in sources if source.path in formats])
     runs = groupby(readable, key=lambda source: formats[source.path])
-    return chain.from_iterable(format.plan(run, shared) for format, run in runs), tables
+    return chain.from_iterable(format.plan(run, shared) for format, run in runs), tables, sources
 
 
 @dataclass(slots=True)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from itertools import chain, islice
 from typing import Any
@@ -36,13 +36,18 @@ class Plan:
     """None if they can't be read again."""
     close: Callable[[], None] = lambda: None
     """Let go of the table that is being read, if the load stops early."""
+    stamp: Sequence[object] | None = None
+    """Changes if a source does. None unless they are all files."""
+    relations: Sequence[str] = ()
+    """The sources that are tables, whose readers alone may read their text."""
 
     def __iter__(self) -> Iterator[Part]:
         return iter(self.parts)
 
     def record(self) -> dict[str, Any]:
         """The arguments that `open_plan` needs to read the same again, as JSON has them."""
-        return {"sources": self.sources, "options": asdict(self.reading.options)}
+        record = {"sources": self.sources, "options": asdict(self.reading.options)}
+        return record | ({"tables": self.relations} if self.relations and not self.sources else {})
 
 
 def plan_parts(sources: Sequence[Path], url: str | None = None, **options: Any) -> Plan:
@@ -102,6 +107,12 @@ def lasting_name(source: Path, url: str | None) -> str:
     return qualified(str(source), url)
 
 
+def file_stamp(path: str) -> tuple[str, int, int]:
+    """What changes when a file is written or replaced."""
+    status = os.stat(path)
+    return os.path.realpath(path), status.st_size, status.st_mtime_ns
+
+
 def _names_a_relation(source: Path) -> bool:
     return isinstance(source, str) and source.startswith(PREFIX) and not os.path.exists(source)
 
@@ -113,7 +124,7 @@ def _plan(
         raise SourceError("No source was given.", "Give a file, a folder, or - for standard input.")
     relations = {path: lasting_name(path, url) for path in paths if _names_a_relation(path)}
     files = [os.fspath(path) for path in paths if path not in relations]
-    parts, tables = plan_files(list(dict.fromkeys(files)), options)
+    parts, tables, read = plan_files(list(dict.fromkeys(files)), options)
     for name in dict.fromkeys(relations.values()):
         share = 0 if files else 1 / len(relations)
         tables.append(TableSource(partial(open_relation, name, str(url)), share))
@@ -123,7 +134,10 @@ def _plan(
         path != "-" and (os.path.isfile(path) or os.path.isdir(path)) for path in files
     )
     recorded = [relations.get(source) or lasting_name(source, url) for source in sources]
-    return _begun(tables, parts, reading, recorded if rereadable else None)
+    plan = _begun(tables, parts, reading, recorded if rereadable else None)
+    if rereadable and not relations:
+        return replace(plan, stamp=[(source.id, *file_stamp(source.path)) for source in read])
+    return replace(plan, relations=list(relations.values()))
 
 
 def _begun(

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from .errors import (
     BuildError,
+    BuildStoppedError,
     DatabaseError,
     ExportError,
     MpvsmError,
@@ -23,6 +24,7 @@ if not (Path(__file__).parent / "sql").is_dir():
 __all__ = [
     "Batch",
     "BuildError",
+    "BuildStoppedError",
     "Database",
     "DatabaseError",
     "ExportError",

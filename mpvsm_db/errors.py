@@ -1,5 +1,10 @@
 """The errors that a user can cause and put right."""
 
+RESUMING = (
+    "Earlier models still answer. Run the same command again to resume it, "
+    "or `mpvsm db clean` to discard its work."
+)
+
 
 class MpvsmError(Exception):
     """The root of them all: a cause, and a remedy where one is known."""
@@ -27,6 +32,13 @@ class DatabaseError(MpvsmError):
 
 class BuildError(MpvsmError):
     """A corpus or a model can't be built as asked."""
+
+
+class BuildStoppedError(BuildError):
+    """A build lost a worker or ran out of room. Its work is kept, and it can be resumed."""
+
+    def __str__(self) -> str:
+        return f"{super().__str__()} {RESUMING}"
 
 
 class QueryError(MpvsmError):

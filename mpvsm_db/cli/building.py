@@ -13,6 +13,7 @@ from .output import counted, note
 from .progress import showing_progress
 from .target import Command, database
 from .text_options import report_text, text_options
+from .worker_options import worker_options
 
 if TYPE_CHECKING:
     from ..client import Database
@@ -23,12 +24,6 @@ Callback = TypeVar("Callback", bound=Callable[..., None])
 _DEFAULTS = TrainingOptions()
 
 _sources = click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
-_workers = click.option(
-    "--workers",
-    type=click.IntRange(min=1),
-    metavar="N",
-    help="Worker processes. Default: one for each core, up to 8.",
-)
 
 
 def _number(name: str, meaning: str) -> Callable[[Any], Any]:
@@ -135,7 +130,7 @@ def _training_options(command: Callback) -> Callback:
 @click.option("--name", metavar="NAME", required=True, help="The corpus's and the model's name.")
 @load_options
 @_training_options
-@_workers
+@worker_options
 def build(sources: tuple[str, ...], name: str, **options: Any) -> None:
     """Load a corpus and train a model of it.
 
@@ -163,7 +158,7 @@ def build(sources: tuple[str, ...], name: str, **options: Any) -> None:
 @_sources
 @click.option("--corpus", metavar="NAME", required=True, help="The corpus's name.")
 @load_options
-@_workers
+@worker_options
 def load(sources: tuple[str, ...], corpus: str, **options: Any) -> None:
     """Load a corpus: the first half of build.
 
@@ -182,7 +177,7 @@ def load(sources: tuple[str, ...], corpus: str, **options: Any) -> None:
 @click.option("--corpus", metavar="NAME", required=True, help="A corpus that has been loaded.")
 @click.option("--name", metavar="NAME", required=True, help="The model's name.")
 @_training_options
-@_workers
+@worker_options
 def train(corpus: str, name: str, **options: Any) -> None:
     """Train a model of a loaded corpus: the second half of build.
 

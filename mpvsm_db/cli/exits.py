@@ -35,7 +35,7 @@ def reporting_failures() -> Iterator[None]:
     except KeyboardInterrupt as interruption:
         number = signal.SIGTERM if isinstance(interruption, _Terminated) else signal.SIGINT
         _fail(
-            f"Interrupted by {number.name}.\nEarlier models still answer. Run it again to retry.",
+            f"Interrupted by {number.name}.\nEarlier models still answer. Run it again to resume.",
             _SIGNAL_STATUS_BASE + number,
         )
     except MemoryError:

@@ -7,6 +7,7 @@ from .output import note
 from .target import (
     Group,
     connection_parameters,
+    database,
     database_url,
     named_url,
     start_local_server,
@@ -92,6 +93,19 @@ def upgrade() -> None:
 
         LocalServer().reload_settings()
     click.echo("The database is up to date.")
+
+
+@db.command()
+def clean() -> None:
+    """Discard the work of builds that were stopped, and versions that nothing uses.
+
+    \b
+    Example:
+      mpvsm db clean
+    """
+    for name in database().clean():
+        click.echo(f"Discarded the unfinished build of {name!r}.")
+    note("Running builds, and versions that a query may still be reading, are left alone.")
 
 
 @db.command()

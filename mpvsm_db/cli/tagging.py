@@ -11,6 +11,7 @@ from .output import counted, note, print_json, print_table
 from .progress import showing_progress
 from .querying import json_option, model_option
 from .target import Command, database
+from .worker_options import worker_options
 
 if TYPE_CHECKING:
     from ..client import Database
@@ -35,7 +36,7 @@ _forms = click.option("--forms", is_flag=True, help="Their inflections too.")
     help="Leave a tag unsure below this. With 0, none is.",
 )
 @click.option("--refresh", is_flag=True, help="Only tag again the words whose senses were edited.")
-@click.option("--workers", type=click.IntRange(min=1), metavar="N", help="Worker processes.")
+@worker_options
 @model_option
 @json_option
 def tag(
@@ -57,7 +58,9 @@ def tag(
         if words or options["all"]:
             tagged = model.tag(words, progress=progress, **options)
         else:
-            tagged = model.refresh_tags(workers=options["workers"], progress=progress)
+            tagged = model.refresh_tags(
+                workers=options["workers"], scheduler=options["scheduler"], progress=progress
+            )
     if as_json:
         print_json({"model": model.name, "words": tagged})
         return

@@ -268,9 +268,11 @@ class Database(Syncing, WikiGraph):
         from ..training.site import open_site
 
         unfinished.check_name(_name(corpus))
-        with open_site(self._session.url, workers, scheduler) as site:
-            with site.connection.transaction(force_rollback=True):
-                unfinished.begin(site.connection, site.lease, CORPUS, corpus, "rehearsal")
+        with (
+            open_site(self._session.url, workers, scheduler) as site,
+            site.connection.transaction(force_rollback=True),
+        ):
+            unfinished.begin(site.connection, site.lease, CORPUS, corpus, "rehearsal")
 
     def _call(self, function: Function, *values: Any) -> Any:
         no_model: Any = None

@@ -66,6 +66,7 @@ class Tagging:
         forms: bool = False,
         min_probability: float = MIN_PROBABILITY,
         workers: int | None = None,
+        scheduler: str | None = None,
         progress: Progress | None = None,
     ) -> Rows[TaggedWord]:
         """Label every occurrence of `words`, or of `all` ambiguous words, with its sense.
@@ -84,7 +85,7 @@ class Tagging:
                     [self.name],
                 )
             connection.execute(_REQUEST, [self.name, keys, min_probability])
-        refresh_tags(self._session, self.name, workers, progress)
+        refresh_tags(self._session, self.name, workers, scheduler, progress)
         return self._summary(keys)
 
     def untag(self, *words: str | Iterable[str], all: bool = False, forms: bool = False) -> None:
@@ -100,10 +101,14 @@ class Tagging:
         refresh_tags(self._session, self.name)
 
     def refresh_tags(
-        self, *, workers: int | None = None, progress: Progress | None = None
+        self,
+        *,
+        workers: int | None = None,
+        scheduler: str | None = None,
+        progress: Progress | None = None,
     ) -> Rows[TaggedWord]:
         """Tag again the words whose senses have been edited."""
-        return self._summary(refresh_tags(self._session, self.name, workers, progress))
+        return self._summary(refresh_tags(self._session, self.name, workers, scheduler, progress))
 
     def _keys(
         self, words: Iterable[Any], every: bool, forms: bool, *, must_know: bool
@@ -135,7 +140,11 @@ class Tagging:
 
 
 def refresh_tags(
-    session: Session, model: str, workers: int | None = None, progress: Progress | None = None
+    session: Session,
+    model: str,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
 ) -> list[str]:
     """Bring the published version's tags into line, and return the words that were tagged."""
     with explained_connection(session.url) as connection:
@@ -149,7 +158,7 @@ def refresh_tags(
     from ..training import tagging
     from ..training.site import open_site
 
-    with open_site(session.url, workers) as site:
+    with open_site(session.url, workers, scheduler) as site:
         return tagging.refresh_tags(site, model_id, progress or ignore_progress)
 
 

@@ -4,11 +4,14 @@ They are filled as plain tables, indexed when attached, and dropped whole, so a 
 the queries of other versions nor leaves dead rows behind.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import psycopg
 from psycopg import sql
+
+from . import tables
 
 STORE = "mpvsm_store"
 
@@ -17,18 +20,39 @@ STORE = "mpvsm_store"
 class VersionKind:
     """The tables that hold one kind of versioned thing."""
 
-    catalog: str
-    key: str
+    noun: str
+    published_at: str
+    """The catalog's column that is NULL until a version is published."""
     tables: tuple[str, ...]
     lock_space: int
     """The first half of the advisory lock that a build holds on a version."""
-    staged: tuple[str, ...] = ()
-    """Tables that a build may make for its own use, and leave behind if it fails."""
+    also_staged: tuple[str, ...] = ()
+
+    @property
+    def catalog(self) -> str:
+        return f"{self.noun}_versions"
+
+    @property
+    def key(self) -> str:
+        return f"{self.noun}_id"
+
+    @property
+    def journal(self) -> str:
+        return f"{self.noun}_journal"
+
+    @property
+    def scratch(self) -> str:
+        return f"{self.noun}_scratch"
+
+    @property
+    def staged(self) -> tuple[str, ...]:
+        """Tables that a build may make for its own use, which go once it has published."""
+        return self.journal, self.scratch, *self.also_staged
 
 
 CORPUS = VersionKind(
-    "corpus_versions",
-    "corpus_id",
+    "corpus",
+    "loaded_at",
     ("occurrences", "passages", "documents", "wiki_pages", "wiki_links", "wiki_categories"),
     0x6D707663,
     tuple(
@@ -37,8 +61,8 @@ CORPUS = VersionKind(
     ),
 )
 MODEL = VersionKind(
-    "model_versions",
-    "model_id",
+    "model",
+    "built_at",
     ("prototypes", "senses", "words", "synonym_candidates", "context_words", "concepts", "tags"),
     0x6D70766D,
 )
@@ -52,42 +76,20 @@ def partition(table: str, version_id: int) -> sql.Identifier:
 def create_partitions(
     connection: psycopg.Connection[Any], kind: VersionKind, version_id: int
 ) -> None:
-    """Make a version's empty, unattached tables, whose key column fills itself."""
-    # The CHECK spares ATTACH a scan of the table. Rows kept inline read up to twice as fast.
-    statement = sql.SQL(
-        "CREATE TABLE {new}"
-        " (LIKE {parent} INCLUDING STORAGE INCLUDING CONSTRAINTS, CHECK ({key} = {id}))"
-        " WITH (toast_tuple_target = 8160);"
-        "ALTER TABLE {new} ALTER {key} SET DEFAULT {id}"
-    )
+    """Make a version's empty, unattached tables."""
     for table in kind.tables:
-        connection.execute(
-            statement.format(
-                new=partition(table, version_id),
-                parent=sql.Identifier(STORE, table),
-                key=sql.Identifier(kind.key),
-                id=version_id,
-            )
-        )
+        tables.create_partition(connection, table, version_id)
 
 
 def attach_partition(connection: psycopg.Connection[Any], table: str, version_id: int) -> None:
     """Index a filled table and join it to its parent. This blocks no reader."""
-    connection.execute(
-        sql.SQL("ALTER TABLE {} ATTACH PARTITION {} FOR VALUES IN ({})").format(
-            sql.Identifier(STORE, table), partition(table, version_id), version_id
-        )
-    )
-    connection.execute(sql.SQL("ANALYZE {}").format(partition(table, version_id)))
+    tables.attach(connection, table, version_id)
+    tables.analyze(connection, table, version_id)
 
 
-def drop_partitions(
-    connection: psycopg.Connection[Any], kind: VersionKind, version_id: int
-) -> None:
+def drop_tables(connection: psycopg.Connection[Any], names: Iterable[str], version_id: int) -> None:
     """Drop a version's tables, or raise LockNotAvailable rather than hold up running queries."""
-    for table in kind.tables + kind.staged:
+    for table in names:
         with connection.transaction():
             connection.execute("SET LOCAL lock_timeout = '200ms'")
-            connection.execute(
-                sql.SQL("DROP TABLE IF EXISTS {}").format(partition(table, version_id))
-            )
+            tables.drop_table(connection, table, version_id)

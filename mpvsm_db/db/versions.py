@@ -1,82 +1,28 @@
-"""The life of a corpus or model version: begun in private, published at once, swept away.
-
-A build holds a shared advisory lock on each version that it is filling or reading. The lock goes
-with its connection, so whatever a killed build leaves behind is swept by the next.
-"""
+"""Which version a name means: publishing at once, rolling back, and dropping."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 
 import psycopg
-from psycopg import sql
 
 from ..errors import BuildError, UnknownCorpusError, UnknownModelError
 from .corpus_views import refresh_corpus_view
-from .partitions import CORPUS, MODEL, STORE, VersionKind, create_partitions, drop_partitions
+from .lease import Lease
+from .partitions import CORPUS, MODEL
+from .sweeping import sweep
 
 Connection = psycopg.Connection[Any]
 
-MAX_NAME_LENGTH = 200
 
-_UNUSED = {
-    MODEL: """
-        SELECT model_id FROM mpvsm_store.model_versions v
-        WHERE NOT EXISTS (
-            SELECT FROM mpvsm_store.model_names n WHERE v.model_id IN (n.model_id, n.previous_id))
-    """,
-    CORPUS: """
-        SELECT corpus_id FROM mpvsm_store.corpus_versions c
-        WHERE NOT is_current
-          AND NOT EXISTS (SELECT FROM mpvsm_store.model_versions v WHERE v.corpus_id = c.corpus_id)
-    """,
-}
-
-
-def _check_name(name: str) -> None:
-    """Refuse a corpus or model name that couldn't be typed back."""
-    if not (0 < len(name) <= MAX_NAME_LENGTH and name.isprintable() and name == name.strip()):
-        raise BuildError(
-            f"{name[:MAX_NAME_LENGTH]!r} can't be a name.",
-            f"Use 1 to {MAX_NAME_LENGTH} printable characters, with no space at either end.",
-        )
-
-
-@contextmanager
-def building(connection: Connection) -> Iterator[None]:
-    """Scope a build: whatever it hasn't published by the end, and what it replaced, is removed."""
-    sweep(connection)
-    try:
-        yield
-    finally:
-        # If the server has gone, the build's own error says so, and the next build sweeps.
-        with suppress(psycopg.OperationalError):
-            connection.execute("SELECT pg_advisory_unlock_all()")
-            sweep(connection)
-
-
-def begin_corpus(connection: Connection, name: str) -> int:
-    """Start an unpublished corpus version, and return its id."""
-    _check_name(name)
-    insert = "INSERT INTO mpvsm_store.corpus_versions (name) VALUES (%s) RETURNING corpus_id"
-    return _begin(connection, CORPUS, insert, [name])
-
-
-def begin_model(connection: Connection, name: str, corpus_id: int, method: str) -> int:
-    """Start an unpublished model version, and return its id."""
-    _check_name(name)
-    insert = """
-        INSERT INTO mpvsm_store.model_versions (name, corpus_id, method)
-        VALUES (%s, %s, %s) RETURNING model_id
-    """
-    return _begin(connection, MODEL, insert, [name, corpus_id, method])
-
-
-def hold_corpus(connection: Connection, name: str) -> int:
-    """The id of a corpus's current version, which will outlast this build. Waits for a sync."""
-    corpus_id = find_corpus(connection, name)
-    _hold(connection, CORPUS, corpus_id)
-    return corpus_id
+def hold_corpus(connection: Connection, lease: Lease, name: str) -> int:
+    """The id of a corpus's current version, which will outlast the lease. Waits for a sync."""
+    held = None
+    # It may be replaced before the lock is granted.
+    while (current := find_corpus(connection, name)) != held:
+        lease.hold(CORPUS, current)
+        held = current
+    return current
 
 
 def find_corpus(connection: Connection, name: str) -> int:
@@ -94,14 +40,14 @@ def find_corpus(connection: Connection, name: str) -> int:
     return int(current[name])
 
 
-def hold_predecessor(connection: Connection, model_id: int) -> int | None:
+def hold_predecessor(connection: Connection, lease: Lease, model_id: int) -> int | None:
     """The published version that a begun one is to replace, which will outlast this build."""
     find = """
         SELECT n.model_id FROM mpvsm_store.model_names n
         JOIN mpvsm_store.model_versions v USING (name) WHERE v.model_id = %s
     """
     if found := connection.execute(find, [model_id]).fetchone():
-        _hold(connection, MODEL, found[0])
+        lease.hold(MODEL, found[0])
     return found[0] if found else None
 
 
@@ -122,7 +68,8 @@ def publish_corpus(connection: Connection, corpus_id: int) -> None:
         )
         [(name,)] = connection.execute(
             """
-            UPDATE mpvsm_store.corpus_versions SET is_current = true, loaded_at = now()
+            UPDATE mpvsm_store.corpus_versions
+            SET is_current = true, loaded_at = now(), recipe = NULL
             WHERE corpus_id = %s RETURNING name
             """,
             [corpus_id],
@@ -144,6 +91,7 @@ def publish_model(
             WITH numbered AS (
                 UPDATE mpvsm_store.model_versions v
                 SET built_at = now(),
+                    recipe = NULL,
                     version = (SELECT coalesce(max(version), 0) + 1
                                FROM mpvsm_store.model_versions WHERE name = v.name)
                 WHERE model_id = %(id)s
@@ -208,13 +156,16 @@ def drop_model(connection: Connection, name: str) -> None:
     with catalog_change(connection):
         _require_model(connection, name)
         connection.execute("DELETE FROM mpvsm_store.model_names WHERE name = %s", [name])
+        connection.execute(
+            "UPDATE mpvsm_store.model_versions SET recipe = NULL WHERE name = %s", [name]
+        )
     sweep(connection)
 
 
 def drop_corpus(connection: Connection, name: str) -> None:
     """Remove a corpus from which no model takes its examples."""
-    with building(connection), catalog_change(connection):
-        corpus_id = hold_corpus(connection, name)
+    with catalog_change(connection):
+        find_corpus(connection, name)
         users = connection.execute(
             """
             SELECT DISTINCT n.name
@@ -231,48 +182,16 @@ def drop_corpus(connection: Connection, name: str) -> None:
                 "Drop those models first, with `mpvsm models drop`.",
             )
         connection.execute(
-            "UPDATE mpvsm_store.corpus_versions SET is_current = false WHERE corpus_id = %s",
-            [corpus_id],
+            """
+            WITH dropped AS (
+                UPDATE mpvsm_store.corpus_versions SET is_current = false, recipe = NULL
+                WHERE name = %s RETURNING corpus_id)
+            UPDATE mpvsm_store.model_versions SET recipe = NULL WHERE corpus_id IN (TABLE dropped)
+            """,
+            [name],
         )
         refresh_corpus_view(connection, name)
-
-
-def sweep(connection: Connection) -> None:
-    """Drop the versions that no name, model or running build needs. Busy ones wait their turn."""
-    for kind, unused in _UNUSED.items():
-        for (version_id,) in connection.execute(unused).fetchall():
-            lock = [kind.lock_space, version_id]
-            if connection.execute("SELECT pg_try_advisory_lock(%s, %s)", lock).fetchone() != (
-                True,
-            ):
-                continue
-            # Its build may have published it, and let go, since the list was read.
-            if (version_id,) in connection.execute(unused).fetchall():
-                with suppress(psycopg.errors.LockNotAvailable):
-                    _drop(connection, kind, version_id)
-            connection.execute("SELECT pg_advisory_unlock(%s, %s)", lock)
-
-
-def _drop(connection: Connection, kind: VersionKind, version_id: int) -> None:
-    drop_partitions(connection, kind, version_id)
-    connection.execute(
-        sql.SQL("DELETE FROM {} WHERE {} = %s").format(
-            sql.Identifier(STORE, kind.catalog), sql.Identifier(kind.key)
-        ),
-        [version_id],
-    )
-
-
-def _begin(connection: Connection, kind: VersionKind, insert: str, values: list[object]) -> int:
-    with connection.transaction():
-        [(version_id,)] = connection.execute(insert, values).fetchall()
-        _hold(connection, kind, version_id)
-        create_partitions(connection, kind, version_id)
-    return int(version_id)
-
-
-def _hold(connection: Connection, kind: VersionKind, version_id: int) -> None:
-    connection.execute("SELECT pg_advisory_lock_shared(%s, %s)", [kind.lock_space, version_id])
+    sweep(connection)
 
 
 @contextmanager

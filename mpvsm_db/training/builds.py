@@ -1,4 +1,7 @@
-"""The three jobs that change what a database holds. Each publishes all of its work or none."""
+"""The three jobs that change what a database holds. Each publishes all of its work or none.
+
+One that is stopped from outside keeps its work unpublished, and resumes when it is run again.
+"""
 
 import logging
 from collections import defaultdict
@@ -7,11 +10,14 @@ from collections.abc import Iterable, Mapping
 from mpvsm_db.loaders import Part
 
 from ..db import versions
+from ..db.partitions import CORPUS, MODEL
+from ..db.unfinished import Begun
 from ..options import TrainingOptions
 from ..progress import Progress, ignore_progress, portion
 from .corpus import LoadReport, fill_corpus
 from .model import fill_model
 from .reading import read_corpus
+from .recipes import corpus_recipe, digest, model_recipe
 from .site import Site, open_site
 from .succession import with_edited_terms
 from .tagging import refresh_tags
@@ -20,6 +26,7 @@ from .vocabulary import TextOptions, few
 _LOADING_SHARE = 0.25
 # In trainings.
 _READING_COST = 0.08
+_TRAINED = "trained"
 
 
 def load(
@@ -29,14 +36,17 @@ def load(
     *,
     min_words: int = 0,
     workers: int | None = None,
+    scheduler: str | None = None,
     progress: Progress = ignore_progress,
 ) -> LoadReport:
     """Load parts as the corpus `name`. Models of its earlier version keep their own text."""
-    with open_site(url, workers) as site:
+    with open_site(url, workers, scheduler) as site:
         progress = site.announcing(progress)
-        corpus_id = versions.begin_corpus(site.connection, name)
-        report = fill_corpus(site, corpus_id, parts, min_words, progress)
-        versions.publish_corpus(site.connection, corpus_id)
+        site.take_turns(CORPUS, [name], progress)
+        corpus = site.begin(CORPUS, name, corpus_recipe(site.connection, parts, min_words))
+        report = fill_corpus(site, corpus, parts, min_words, progress)
+        with site.publishing():
+            versions.publish_corpus(site.connection, corpus.id)
     return report
 
 
@@ -46,17 +56,19 @@ def train(
     models: Mapping[str, TrainingOptions],
     *,
     workers: int | None = None,
+    scheduler: str | None = None,
     progress: Progress = ignore_progress,
     may_be_default: bool = True,
 ) -> None:
     """Train models, by name, from a loaded corpus, reading it once where their options allow."""
-    with open_site(url, workers) as site:
+    with open_site(url, workers, scheduler) as site:
         progress = site.announcing(progress)
-        corpus_id = versions.hold_corpus(site.connection, corpus)
-        model_ids = _train(site, corpus_id, models, progress)
-        with versions.catalog_change(site.connection):
-            for model_id in model_ids:
-                versions.publish_model(site.connection, model_id, may_be_default=may_be_default)
+        site.take_turns(MODEL, models, progress)
+        corpus_id = versions.hold_corpus(site.connection, site.lease, corpus)
+        trained = _train(site, corpus_id, None, models, progress)
+        with site.publishing():
+            for model in trained:
+                versions.publish_model(site.connection, model.id, may_be_default=may_be_default)
 
 
 def build(
@@ -66,53 +78,63 @@ def build(
     options: TrainingOptions,
     *,
     workers: int | None = None,
+    scheduler: str | None = None,
     progress: Progress = ignore_progress,
     gives_way: bool = False,
     min_words: int = 0,
 ) -> LoadReport:
     """Load and train under one name. A model that `gives_way` is the default until the next."""
-    with open_site(url, workers) as site:
+    with open_site(url, workers, scheduler) as site:
         connection, progress = site.connection, site.announcing(progress)
-        corpus_id = versions.begin_corpus(connection, name)
-        report = fill_corpus(
-            site, corpus_id, parts, min_words, portion(progress, 0, _LOADING_SHARE)
-        )
-        [model_id] = _train(site, corpus_id, {name: options}, portion(progress, _LOADING_SHARE, 1))
-        with versions.catalog_change(connection):
-            versions.publish_corpus(connection, corpus_id)
-            versions.publish_model(connection, model_id, gives_way=gives_way)
+        for kind in (CORPUS, MODEL):
+            site.take_turns(kind, [name], progress)
+        corpus = site.begin(CORPUS, name, corpus_recipe(connection, parts, min_words))
+        report = fill_corpus(site, corpus, parts, min_words, portion(progress, 0, _LOADING_SHARE))
+        content = digest(sorted(site.journal(corpus).results(connection).items()))
+        progress = portion(progress, _LOADING_SHARE, 1)
+        [model] = _train(site, corpus.id, content, {name: options}, progress)
+        with site.publishing():
+            versions.publish_corpus(connection, corpus.id)
+            versions.publish_model(connection, model.id, gives_way=gives_way)
     return report
 
 
 def _train(
-    site: Site, corpus_id: int, models: Mapping[str, TrainingOptions], progress: Progress
-) -> list[int]:
+    site: Site,
+    corpus_id: int,
+    content: str | None,
+    models: Mapping[str, TrainingOptions],
+    progress: Progress,
+) -> list[Begun]:
     readings = defaultdict(list)
-    model_ids = []
+    begun = []
     for name, asked in models.items():
-        model_ids.append(versions.begin_model(site.connection, name, corpus_id, asked.method))
         options = with_edited_terms(site, name, asked)
-        reading_key = options.min_count, options.corpus_share, TextOptions.of(options)
-        readings[reading_key].append((model_ids[-1], options))
+        recipe = model_recipe(site.connection, name, corpus_id, content, options)
+        begun.append(site.begin(MODEL, name, recipe, corpus_id=corpus_id, method=options.method))
+        if _TRAINED not in site.journal(begun[-1]).results(site.connection):
+            reading_key = options.min_count, options.corpus_share, TextOptions.of(options)
+            readings[reading_key].append((begun[-1], options))
     total = len(models) + _READING_COST * len(readings)
-    done = 0.0
+    done = float(len(models) - sum(map(len, readings.values())))
 
     def next_step(cost: float) -> Progress:
         nonlocal done
-        start, done = done, done + cost / total
-        return portion(progress, start, min(done, 1))
+        start, done = done, done + cost
+        return portion(progress, start / total, min(done / total, 1))
 
     for (min_count, share, text), readers in readings.items():
-        with site.inner() as reading:
+        with site.inner(readers[0][0]) as reading:
             step = next_step(_READING_COST)
             corpus = read_corpus(reading, corpus_id, min_count, share, step, text)
-            for model_id, options in readers:
-                with reading.inner() as training:
-                    fill_model(training, corpus, model_id, options, next_step(1))
-    for model_id in model_ids:
-        refresh_tags(site, model_id, portion(progress, 1, 1))
-        _warn_of_lost_tags(site, model_id)
-    return model_ids
+            for model, options in readers:
+                with reading.inner(model) as training:
+                    fill_model(training, corpus, model.id, options, next_step(1))
+                site.journal(model).once(_TRAINED, lambda _: None)
+    for model in begun:
+        refresh_tags(site, model.id, portion(progress, 1, 1))
+        _warn_of_lost_tags(site, model.id)
+    return begun
 
 
 def _warn_of_lost_tags(site: Site, model_id: int) -> None:

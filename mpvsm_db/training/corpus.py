@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -13,11 +13,13 @@ from psycopg.types.json import Jsonb
 from mpvsm_db.loaders import Part, Plan, common_type
 
 from ..db.partitions import CORPUS, partition
+from ..db.unfinished import Begun
 from ..errors import SourceError
 from ..options import require_at_least
 from ..progress import Progress, portion
 from .indexing import index_version
-from .loading import kept_types, load_part
+from .loading import kept_types
+from .parts import WIKI_FINISHED, WIKI_JOINED, load_parts
 from .site import Site
 from .wiki_graph import GraphSize, finish_graph
 from .wiki_merging import merge_tables
@@ -47,21 +49,15 @@ class LoadReport:
 
 
 def fill_corpus(
-    site: Site, corpus_id: int, parts: Iterable[Part], min_words: int, progress: Progress
+    site: Site, version: Begun, parts: Iterable[Part], min_words: int, progress: Progress
 ) -> LoadReport:
     """Fill a begun corpus version, leaving it ready to publish."""
     require_at_least("min_words", min_words, 0)
-    connection = site.connection
-    tally: Counter[str] = Counter()
+    connection, corpus_id, journal = site.connection, version.id, site.journal(version)
     staging = Staging(connection, corpus_id)
-    done = 0.0
-    progress("Loading text", done)
-    for share, counted in site.workers.map(
-        partial(load_part, site.url, corpus_id, min_words), enumerate(staging.watch(parts))
-    ):
-        tally += counted
-        done += share
-        progress("Loading text", _READING_SHARE * min(done, 1))
+    tally = load_parts(
+        site, journal, parts, staging, min_words, portion(progress, 0, _READING_SHARE)
+    )
     report = LoadReport(
         tally["documents"],
         tally["occurrences"],
@@ -83,7 +79,7 @@ def fill_corpus(
     _refuse_repeated_ids(connection, corpus_id)
     if staging.files:
         progress("Joining the wiki's tables", _READING_SHARE)
-        merge_tables(connection, corpus_id, staging.files)
+        journal.once(WIKI_JOINED, partial(merge_tables, corpus_id=corpus_id, files=staging.files))
         staging.drop_tables()
     pages = partition("wiki_pages", corpus_id)
     has_pages = connection.execute(sql.SQL("SELECT FROM {} LIMIT 1").format(pages)).rowcount
@@ -99,7 +95,8 @@ def fill_corpus(
         )
     index_version(site, CORPUS, corpus_id, portion(progress, _READING_SHARE, 1))
     if has_pages:
-        report = replace(report, graph=finish_graph(connection, corpus_id))
+        size = journal.once(WIKI_FINISHED, lambda own: asdict(finish_graph(own, corpus_id)))
+        report = replace(report, graph=GraphSize(**size))
     connection.execute(
         "UPDATE mpvsm_store.corpus_versions SET documents = %s, occurrences = %s"
         " WHERE corpus_id = %s",

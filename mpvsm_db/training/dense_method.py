@@ -74,10 +74,23 @@ def prepare_dense(
     site: Site, corpus: ReadCorpus, _model_id: int, options: TrainingOptions, progress: Progress
 ) -> DenseInducer:
     """Fit the topic and substitution spaces, and derive the space of contexts from them."""
-    lexicon = corpus.lexicon.load()
-    occurrences = len(corpus.stream.load().tokens)
-    settings = DenseSettings.for_corpus(occurrences, lexicon.singles, has_prior=bool(options.prior))
+    singles, occurrences = corpus.lexicon.load().singles, len(corpus.stream.load().tokens)
+    settings = DenseSettings.for_corpus(occurrences, singles, has_prior=bool(options.prior))
     settings = replace(settings, context_width=options.window or settings.context_width)
+    spaces = site.workspace.record("spaces")
+    if spaces.name not in site.recorded():
+        spaces.save(_fit_spaces(site, corpus, settings, options, progress))
+    return DenseInducer(corpus, share_linked_words(site, corpus), spaces, settings)
+
+
+def _fit_spaces(
+    site: Site,
+    corpus: ReadCorpus,
+    settings: DenseSettings,
+    options: TrainingOptions,
+    progress: Progress,
+) -> DenseSpaces:
+    lexicon, occurrences = corpus.lexicon.load(), len(corpus.stream.load().tokens)
     if options.prior:
         pretrained = _read_prior(site, lexicon, options.prior, settings, portion(progress, 0, 0.5))
         progress = portion(progress, 0.5, 1)
@@ -113,8 +126,7 @@ def prepare_dense(
             *pretrained, own, lexicon, settings.prior_dimensions, topic.window.words
         )
         spaces = replace(spaces, prior=prior)
-    links = share_linked_words(site, corpus)
-    return DenseInducer(corpus, links, site.workspace.share("spaces", spaces), settings)
+    return spaces
 
 
 def _read_prior(
@@ -122,7 +134,8 @@ def _read_prior(
 ) -> tuple[Flags, Floats]:
     ids = np.arange(len(lexicon.words))
     worth_encoding = (ids < settings.encoded_words) | (ids >= lexicon.singles)
-    known, vectors = open_prior(name).vectors(lexicon.words, worth_encoding, site.workers, progress)
+    with site.workers.on_this_machine() as workers:
+        known, vectors = open_prior(name).vectors(lexicon.words, worth_encoding, workers, progress)
     coverage = lexicon.counts[known].sum() / lexicon.counts.sum()
     if coverage < _LEAST_COVERAGE or len(vectors) < _LEAST_WORDS:
         raise BuildError(

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import psycopg
+from psycopg import sql
 
 from mpvsm_db.loaders import Document, Part, TablePart, WikiPage, digest_of, type_of
 
@@ -13,7 +14,6 @@ from ..algorithms.arrays import bounds_of
 from ..algorithms.locating import locate_words
 from ..algorithms.segmentation import blank_control_characters, passages
 from ..algorithms.tokens import fold, has_words
-from ..db.connection import open_connection
 from ..db.copy import ENCODED, copy_rows, encode_arrays
 from ..db.partitions import partition
 from .addresses import BATCHES_PER_PART, address, pack_places
@@ -62,22 +62,33 @@ _COLUMNS = {
 
 
 def load_part(
-    url: str, corpus_id: int, min_words: int, numbered: tuple[int, Part]
-) -> tuple[float, Counter[str]]:
-    """Store a part, and return its share of the sources with a tally of what it held."""
-    number, part = numbered
-    with open_connection(url) as connection:
-        if isinstance(part, TablePart):
-            stage_part(connection, corpus_id, part)
-            return part.share, Counter()
-        writer = BatchWriter(connection, corpus_id, number * BATCHES_PER_PART)
-        for document in part.read():
-            if min_words and document.is_article and not has_words(document.text, min_words):
-                writer.tally["too_short"] += 1
-            else:
-                writer.add(document)
-        writer.flush()
-    return part.share, writer.tally
+    connection: psycopg.Connection[Any], corpus_id: int, min_words: int, number: int, part: Part
+) -> Counter[str]:
+    """Store a part, and return a tally of what it held."""
+    if isinstance(part, TablePart):
+        stage_part(connection, corpus_id, part)
+        return Counter()
+    writer = BatchWriter(connection, corpus_id, number * BATCHES_PER_PART)
+    for document in part.read():
+        if min_words and document.is_article and not has_words(document.text, min_words):
+            writer.tally["too_short"] += 1
+        else:
+            writer.add(document)
+    writer.flush()
+    return writer.tally
+
+
+def unload_parts(connection: psycopg.Connection[Any], corpus_id: int, first: int) -> None:
+    """Remove what part number `first` and all later ones stored."""
+    batch = first * BATCHES_PER_PART
+    for table, columns in _COLUMNS.items():
+        column, least = (
+            ("batch", batch) if "batch" in columns else ("document_id", address(batch, 0))
+        )
+        delete = sql.SQL("DELETE FROM {} WHERE {} >= %s")
+        connection.execute(
+            delete.format(partition(table, corpus_id), sql.Identifier(column)), [least]
+        )
 
 
 def kept_types(tally: Counter[str], column: str) -> set[str]:

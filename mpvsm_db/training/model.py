@@ -16,6 +16,7 @@ from ..algorithms.matrices import lengths_of, stacked
 from ..algorithms.synonyms import STORED_SYNONYMS, pool_of, pool_size
 from ..algorithms.tokens import key_of
 from ..db.copy import copy_columns
+from ..db.journal import Connection, Journal
 from ..db.partitions import MODEL, partition
 from ..errors import BuildError
 from ..options import TrainingOptions
@@ -30,7 +31,7 @@ from .sparse_method import prepare_sparse
 from .storing import Block, Destination, store_block, vector_column
 from .succession import Legacy, Succession
 from .vocabulary import few, warn_of_left_out
-from .workspace import Shared, Workspace
+from .workspace import Shared
 
 # Each method, and the share of training that its passes over the whole corpus take.
 _METHODS: dict[str, tuple[Method, float]] = {
@@ -75,9 +76,11 @@ def fill_model(
     progress = portion(progress, prepared, 1)
     succession = Succession(site, model_id)
     legacy = succession.legacy(corpus, words, options, inducer.settings(clustering))
-    inventories = site.workers.run(
-        partial(_induce, inducer, clustering, legacy, site.workspace),
-        _blocks(words, lexicon, clustering),
+    runs, recorded = _blocks(words, lexicon, clustering), site.recorded()
+    inventories = [site.workspace.record(f"clusters-{run[0]}") for run in runs]
+    site.workers.run(
+        partial(_induce, inducer, clustering, legacy),
+        [(run, to) for run, to in zip(runs, inventories, strict=True) if to.name not in recorded],
         "Clustering occurrences",
         portion(progress, 0, 0.46),
     )
@@ -91,7 +94,8 @@ def fill_model(
     def destination(name: str, ids: Ints) -> Destination:
         pool = pool_of(ids, _as_synonyms(inventories, ids), lexicon, parameters.prior_slope)
         shared = site.workspace.share(name, pool)
-        return Destination(site.url, model_id, corpus, shared, parameters.synonym_scale)
+        journal = Journal(site.url, MODEL.journal, model_id)
+        return Destination(journal, corpus, shared, parameters.synonym_scale)
 
     # A word's near-synonyms are words. A term's may be terms too.
     tasks = []
@@ -104,7 +108,7 @@ def fill_model(
             tasks += [(to, b) for b in blocks if own[0] <= b.inventory.load().words[0] <= own[-1]]
     step = "Ranking synonyms"
     site.workers.run(_store, tasks, step, portion(progress, 0.46, 0.95))
-    _store_context_words(site, model_id, lexicon, inducer)
+    site.once("context words", partial(_store_context_words, model_id, lexicon, inducer))
     index_version(site, MODEL, model_id, portion(progress, 0.95, 1))
 
     settings = {**inducer.settings(clustering), "min_count": corpus.min_count}
@@ -185,10 +189,13 @@ def _blocks(words: Ints, lexicon: Lexicon, clustering: ClusterSettings) -> list[
 
 
 def _induce(
-    inducer: Inducer, clustering: ClusterSettings, legacy: Legacy, workspace: Workspace, words: Ints
-) -> Shared[Inventory]:
-    inventory = inducer.induce(words, clustering, legacy.heritage(words, clustering))
-    return workspace.share(f"inventory-{words[0]}", inventory)
+    inducer: Inducer,
+    clustering: ClusterSettings,
+    legacy: Legacy,
+    task: tuple[Ints, Shared[Inventory]],
+) -> None:
+    words, destination = task
+    destination.save(inducer.induce(words, clustering, legacy.heritage(words, clustering)))
 
 
 def _number(
@@ -217,10 +224,12 @@ def _warn_of_empty_vectors(inventories: list[Shared[Inventory]], method: str) ->
         )
 
 
-def _store_context_words(site: Site, model_id: int, lexicon: Lexicon, inducer: Inducer) -> None:
+def _store_context_words(
+    model_id: int, lexicon: Lexicon, inducer: Inducer, connection: Connection
+) -> None:
     for table in inducer.context_tables():
         copy_columns(
-            site.connection,
+            connection,
             partition("context_words", model_id),
             offset=("int4", [table.offset] * len(table.word_ids)),
             word=("text", [lexicon.words[i] for i in table.word_ids.tolist()]),

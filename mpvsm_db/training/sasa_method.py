@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, fields
+from functools import partial
 
 import numpy as np
 
@@ -68,12 +69,13 @@ def prepare_sasa(
     graph = Graph.of(tokens, starts, links, reader.categories(article_ids), settings)
     _require_graph(graph, settings)
 
-    copy_columns(
-        site.connection,
-        partition("concepts", model_id),
+    store_concepts = partial(
+        copy_columns,
+        table=partition("concepts", model_id),
         concept_id=("int4", range(1, len(links.titles) + 1)),
         title=("text", links.titles),
     )
+    site.once("concepts", store_concepts)
     unigrams = SparseSettings("tfidf", 0, settings.context_features, settings.window)
     heads: Ints = np.zeros(0, np.int8)
     if settings.parser is not None:

@@ -11,7 +11,6 @@ from ..algorithms.inventory import Inventory
 from ..algorithms.labels import label_senses
 from ..algorithms.matrices import lengths_of, normalized
 from ..algorithms.synonyms import CandidatePool, Synonyms, find_synonyms
-from ..db.connection import open_connection
 from ..db.copy import (
     ENCODED,
     copy_columns,
@@ -21,6 +20,7 @@ from ..db.copy import (
     encode_text_arrays,
     encode_vectors,
 )
+from ..db.journal import Journal
 from ..db.partitions import partition
 from .reading import ReadCorpus
 from .workspace import Shared
@@ -41,8 +41,7 @@ class Block:
 class Destination:
     """The model that blocks are stored in."""
 
-    url: str
-    model_id: int
+    journal: Journal
     corpus: ReadCorpus
     pool: Shared[CandidatePool]
     synonym_scale: Floats | None
@@ -61,11 +60,11 @@ def vector_column(
 
 
 def store_block(destination: Destination, block: Block) -> None:
-    """Rank a block's near-synonyms and write all of its rows."""
-    with open_connection(destination.url) as connection, connection.transaction():
-        # A build that is lost in a crash was never published, so it needn't wait for the disk.
-        connection.execute("SET LOCAL synchronous_commit = off")
-        _BlockWriter(connection, destination, block).write()
+    """Rank a block's near-synonyms and write all of its rows, unless that has been done."""
+    destination.journal.once(
+        f"store {block.first_prototype_id}",
+        lambda connection: _BlockWriter(connection, destination, block).write(),
+    )
 
 
 class _BlockWriter:
@@ -91,7 +90,9 @@ class _BlockWriter:
         self._write_candidates(synonyms)
 
     def _copy(self, table: str, **columns: tuple[str, Any]) -> None:
-        copy_columns(self._connection, partition(table, self._destination.model_id), **columns)
+        copy_columns(
+            self._connection, partition(table, self._destination.journal.version_id), **columns
+        )
 
     def _texts(self, ids: Ints, bounds: Ints) -> tuple[str, list[bytes]]:
         return ENCODED, encode_text_arrays(self._lexicon.words, ids, bounds)

@@ -113,7 +113,7 @@ class Succession:
 
     def __init__(self, site: Site, model_id: int) -> None:
         self._site, self._model_id = site, model_id
-        self._previous_id = versions.hold_predecessor(site.connection, model_id)
+        self._previous_id = versions.hold_predecessor(site.connection, site.lease, model_id)
         self._new_ids: list[int] = []
 
     def legacy(
@@ -157,7 +157,9 @@ class Succession:
         new, first = ids == 0, None
         if self._previous_id is not None:
             values = {"id": self._model_id, "previous": self._previous_id, "wanted": int(new.sum())}
-            [(first,)] = self._site.connection.execute(_RESERVE_IDS, values).fetchall()
+            [[first]] = self._site.once(
+                "sense ids", lambda connection: connection.execute(_RESERVE_IDS, values).fetchall()
+            )
         # With no name to reserve them under, as when it was dropped meanwhile, they just go on.
         ids[new] = (first or ids.max() + 1) + np.arange(new.sum())
         self._new_ids = ids[new].tolist()
@@ -173,6 +175,10 @@ class Succession:
         with connection.transaction():
             connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
             versions.replay_edits(connection, self._model_id)
+            # An attempt that was stopped just after this has listed them too.
+            connection.execute(
+                "DELETE FROM mpvsm_store.sense_changes WHERE model_id = %s", [self._model_id]
+            )
             connection.execute(
                 sql.SQL(_RECORD_CHANGES).format(new=new, old=old),
                 {"id": self._model_id, "new_ids": self._new_ids},

@@ -11,9 +11,10 @@ import numpy as np
 from psycopg import sql
 
 from ..algorithms.segmentation import PASSAGE_LENGTH
-from ..db.connection import open_connection
+from ..db.connection import lift_timeouts, open_connection
 from ..db.copy import copy_rows, word_array
 from ..db.partitions import CORPUS, MODEL, partition
+from ..db.tables import analyze
 from ..progress import Progress, ignore_progress
 from .addresses import OFFSET_BITS, address
 from .labelling import COLUMNS, Connection, Labelling, Row, label_batches
@@ -38,22 +39,15 @@ _WORK = f"""
 """
 
 
-def hold_version(connection: Connection, model_id: int) -> int:
-    """Until the transaction ends, keep syncs, sweeps and edits away. Return the corpus's id."""
-    [(corpus_id,)] = connection.execute("SELECT mpvsm_store.corpus_id(%s::integer)", [model_id])
-    for kind, version_id in ((CORPUS, corpus_id), (MODEL, model_id)):
-        connection.execute(
-            "SELECT pg_advisory_xact_lock_shared(%s, %s::integer)", [kind.lock_space, version_id]
-        )
-    connection.execute("SELECT mpvsm_store.lock_tags(%s::integer)", [model_id])
-    return int(corpus_id)
-
-
 def refresh_tags(site: "Site", model_id: int, progress: Progress = ignore_progress) -> list[str]:
     """Tag the words that are due, untag those no longer wanted, and return the first."""
     connection, tags = site.connection, partition("tags", model_id)
+    [(corpus_id,)] = connection.execute("SELECT mpvsm_store.corpus_id(%s::integer)", [model_id])
+    site.lease.hold(CORPUS, corpus_id)
+    site.lease.hold(MODEL, model_id)
     with connection.transaction():
-        corpus_id = hold_version(connection, model_id)
+        lift_timeouts(connection)
+        connection.execute("SELECT mpvsm_store.lock_tags(%s::integer)", [model_id])
         due = connection.execute("SELECT * FROM mpvsm_store.tags_due(%s::integer)", [model_id])
         bars = dict(due.fetchall())
         if not bars:
@@ -72,7 +66,7 @@ def refresh_tags(site: "Site", model_id: int, progress: Progress = ignore_progre
             [model_id, list(bars), list(bars.values())],
         )
         _tag(connection, model_id, corpus_id, bars, 0, site, progress)
-        connection.execute(sql.SQL("ANALYZE {} (shard, model_id, word)").format(tags))
+        analyze(connection, "tags", model_id, ["shard", "model_id", "word"])
         count_tags(connection, model_id, words=list(bars))
     return list(bars)
 
@@ -121,7 +115,9 @@ def _tag(
         prepare=False,
     ).fetchall()
     uses = sum(size for _, size, _ in sizes)
-    workers = site.workers.count if site and uses >= MANY else 1
+    # A cluster's workers have started already.
+    is_spread = site is not None and uses > (FEW if site.workers.are_remote else MANY)
+    workers = site.workers.count if site and is_spread else 1
     tasks = _grouped([batch for batch, _, _ in sizes], [length for *_, length in sizes], workers)
     window = window_of(connection, model_id)
     [(footers,)] = connection.execute(
@@ -130,7 +126,7 @@ def _tag(
     slight = function_words_of(connection, model_id)
     job = Labelling(model_id, corpus_id, window, slight, np.array(footers or [], np.int64), bars)
     results: Iterable[tuple[int, list[Row]]]
-    if site and workers > 1 and len(tasks) > 1:
+    if site and is_spread and (site.workers.are_remote or min(workers, len(tasks)) > 1):
         results = site.workers.map(partial(_label_apart, site.url, job), tasks)
     else:
         results = map(partial(label_batches, connection, replace(job, in_sql=uses <= FEW)), tasks)

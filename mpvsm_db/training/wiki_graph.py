@@ -9,6 +9,7 @@ from psycopg import sql
 from mpvsm_db.loaders import WIKI_TABLES
 
 from ..db.partitions import partition
+from ..db.tables import analyze
 
 # UNION drops rows already seen, so a loop ends by itself, and its pages resolve to nothing.
 _RESOLVE_REDIRECTS = """
@@ -74,7 +75,7 @@ def wiki_statement(text: str, corpus_id: int) -> sql.Composed:
 def finish_graph(connection: psycopg.Connection[Any], corpus_id: int) -> GraphSize:
     """Resolve the redirects of a corpus whose tables are indexed."""
     connection.execute(wiki_statement(_RESOLVE_REDIRECTS, corpus_id))
-    connection.execute(wiki_statement("ANALYZE {pages}", corpus_id))
+    analyze(connection, "wiki_pages", corpus_id)
     connection.execute(wiki_statement(_MOVE_TO_REDIRECTED_CATEGORIES, corpus_id))
     [counts] = connection.execute(wiki_statement(_COUNT, corpus_id)).fetchall()
     return GraphSize(*counts)

@@ -13,6 +13,7 @@ from psycopg.types.json import Jsonb
 
 from mpvsm_db.loaders import NAMESPACE_NAMES, WIKI_TABLES
 
+from ..db.tables import analyze
 from .wiki_graph import wiki_statement
 
 # Each row's page (from_id, from_namespace) and target (title, namespace, target_id), in any schema.
@@ -131,13 +132,14 @@ class _Merge:
 
     def run(self) -> None:
         given = [table for table in _BELONGS if table in self._files]
-        self._execute("ANALYZE {pages}, {links}, {categories}")
-        self._execute("ANALYZE " + ", ".join(f"{{{table}}}" for table in WIKI_TABLES))
+        staged = (f"staged_{table}" for table in WIKI_TABLES)
+        for table in ("wiki_pages", "wiki_links", "wiki_categories", *staged):
+            analyze(self._connection, table, self._corpus_id)
         self._execute(_ADD_PAGES)
         if self._keeps_page_ids and given:
             pages = (f"SELECT from_id, from_namespace FROM ({_ROWS[table]}) r" for table in given)
             self._execute(_ADD_STAND_INS % " UNION ALL ".join(pages))
-        self._execute("ANALYZE {pages}")
+        analyze(self._connection, "wiki_pages", self._corpus_id)
         self._execute(_ADD_REDIRECTS, {"names": Jsonb(NAMESPACE_NAMES)})
         self._execute(_HIDE)
         for table in given:

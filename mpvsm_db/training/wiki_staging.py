@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import psycopg
-from psycopg import sql
 
 from mpvsm_db.loaders import WIKI_TABLES, Part, TablePart, XmlPart
 
 from ..db.copy import copy_rows
 from ..db.partitions import partition
+from ..db.tables import create_table, drop_table
 from ..errors import SourceError
 
 
@@ -39,20 +39,11 @@ class Staging:
 
     def drop_tables(self) -> None:
         for table in WIKI_TABLES:
-            self._connection.execute(
-                sql.SQL("DROP TABLE {}").format(_staged(table, self._corpus_id))
-            )
+            drop_table(self._connection, f"staged_{table}", self._corpus_id)
 
     def _create_tables(self) -> None:
         for table, types in WIKI_TABLES.items():
-            columns = ", ".join(
-                f"{name} {kind}" + ' COLLATE "C"' * (kind == "text") for name, kind in types.items()
-            )
-            self._connection.execute(
-                sql.SQL("CREATE UNLOGGED TABLE {} ({})").format(
-                    _staged(table, self._corpus_id), sql.SQL(columns)
-                )
-            )
+            create_table(self._connection, f"staged_{table}", self._corpus_id, types)
 
     def _note_wiki(self, wiki: str | None, label: str) -> None:
         """Ids from two wikis would join, and give a graph of nonsense."""
@@ -70,8 +61,4 @@ def stage_part(connection: psycopg.Connection[Any], corpus_id: int, part: TableP
     if table == "page_props":
         rows = (row for row in rows if "hiddencat" in row)
     types = {name: WIKI_TABLES[table][name] for name in columns}
-    copy_rows(connection, _staged(table, corpus_id), types, rows)
-
-
-def _staged(table: str, corpus_id: int) -> sql.Identifier:
-    return partition(f"staged_{table}", corpus_id)
+    copy_rows(connection, partition(f"staged_{table}", corpus_id), types, rows)

@@ -1,77 +1,55 @@
-"""Running tasks on worker processes.
+"""Running tasks on worker processes, here or on a Dask cluster.
 
-A task is a top-level function of picklable arguments. How work is cut into tasks never depends on
-the number of workers, and each task uses one thread, so that results don't either.
+A task is a top-level function of picklable arguments, and may be run twice. How work is cut into
+tasks never depends on the number of workers, and each task uses one thread, so that results don't
+either.
 """
 
-import os
-import shutil
-import signal
-import threading
-import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future
+from contextlib import contextmanager
 from pathlib import Path
-from types import TracebackType
-from typing import Self, TypeVar
-
-import loky
+from typing import Any, Protocol, TypeVar
 
 from ..errors import BuildError
-from ..options import require_at_least
 from ..progress import Progress
+from .local_pool import local_pool
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# Each worker takes a few hundred megabytes and a database connection.
-MAX_DEFAULT_WORKERS = 8
+_TASKS_AHEAD = 4
 
-_ONE_THREAD = dict.fromkeys(
-    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
-)
-# loky would take the files that a worker maps for a leak, and restart it.
-_NO_RESTARTS = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e18"}
+
+class Pool(Protocol):
+    @property
+    def count(self) -> int:
+        """How many tasks it runs at once."""
+
+    def submit(self, task: Callable[[Any], Result], item: Any) -> Callable[[], Result]:
+        """Start a task, and return a function that waits for its result."""
 
 
 class Workers:
-    """A process pool. Unlike multiprocessing's, loky's doesn't re-run the user's script."""
+    """Feeds a pool."""
 
-    def __init__(self, count: int | None, scratch: Path) -> None:
-        if count is not None:
-            require_at_least("workers", count, 1)
-        self.count = count or min(loky.cpu_count(), MAX_DEFAULT_WORKERS)
-        self._executor = loky.ProcessPoolExecutor(
-            self.count,
-            initializer=_serve,
-            initargs=(os.getpid(), scratch),
-            env=_ONE_THREAD | _NO_RESTARTS,
-        )
+    def __init__(self, pool: Pool, scratch: Path, *, are_remote: bool = False) -> None:
+        self._pool, self._scratch = pool, scratch
+        self.are_remote = are_remote
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
-    ) -> None:
-        self._executor.shutdown(kill_workers=error is not None)
+    @property
+    def count(self) -> int:
+        return self._pool.count
 
     def map(self, task: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """Yield each item's result in order, drawing items only a little ahead of the workers."""
-        pending: deque[Future[Result]] = deque()
-        try:
-            for item in items:
-                pending.append(self._executor.submit(task, item))
-                if len(pending) > 2 * self.count:
-                    yield pending.popleft().result()
-            while pending:
-                yield pending.popleft().result()
-        except loky.BrokenProcessPool as error:
-            raise BuildError(
-                "A worker process died, most likely for lack of memory.",
-                "Run the build again with fewer --workers. Earlier models still answer.",
-            ) from error
+        pending: deque[Callable[[], Result]] = deque()
+        for item in items:
+            pending.append(self._pool.submit(task, item))
+            if len(pending) > _TASKS_AHEAD * self.count:
+                yield pending.popleft()()
+        while pending:
+            yield pending.popleft()()
 
     def run(
         self, task: Callable[[Item], Result], items: Sequence[Item], step: str, progress: Progress
@@ -84,15 +62,34 @@ class Workers:
             progress(step, len(results) / len(items))
         return results
 
+    @contextmanager
+    def on_this_machine(self) -> Iterator["Workers"]:
+        """Workers for tasks that read files which only this machine has."""
+        if self.are_remote:
+            with local_pool(None, self._scratch) as pool:
+                yield Workers(pool, self._scratch)
+        else:
+            yield self
 
-def _serve(parent: int, scratch: Path) -> None:
-    """Leave Ctrl-C to the parent, and if it is killed, clear up after it and go."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
-    def exit_when_orphaned() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        shutil.rmtree(scratch, ignore_errors=True)
-        os._exit(1)
-
-    threading.Thread(target=exit_when_orphaned, daemon=True).start()
+@contextmanager
+def open_workers(count: int | None, scheduler: str | None, scratch: Path) -> Iterator[Workers]:
+    """Those of the Dask scheduler at an address, or else `count` local ones."""
+    if scheduler is None:
+        with local_pool(count, scratch) as pool:
+            yield Workers(pool, scratch)
+        return
+    if count is not None:
+        raise BuildError(
+            "workers is for local processes: a cluster has as many as were started.",
+            "Give either --workers or --scheduler.",
+        )
+    try:
+        from .dask_pool import dask_pool
+    except ImportError as error:
+        raise BuildError(
+            f"A scheduler needs Dask, which can't be imported: {error}.",
+            "Install mpvsm's extra for it: pip install '.[dask]'",
+        ) from error
+    with dask_pool(scheduler) as cluster:
+        yield Workers(cluster, scratch, are_remote=True)

@@ -33,7 +33,7 @@ def trained(demo_url):
     """What training had in hand when it built the demo."""
     with in_process(), threadpool_limits(1), open_site(demo_url, 1) as site:
         [(settings,)] = site.connection.execute("SELECT settings::jsonb FROM mpvsm.models")
-        corpus_id = hold_corpus(site.connection, "demo")
+        corpus_id = hold_corpus(site.connection, site.lease, "demo")
         corpus = read_corpus(site, corpus_id, settings["min_count"], 1, ignore_progress)
         inducer = prepare_dense(site, corpus, 0, TrainingOptions(), ignore_progress)
         yield SimpleNamespace(

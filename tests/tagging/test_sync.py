@@ -37,7 +37,9 @@ def written(path, rows):
 def training_stream(url, corpus):
     """Each token that training would see, with its flags."""
     with open_site(url, 1) as site:
-        read = read_corpus(site, hold_corpus(site.connection, corpus), 1, 1, ignore_progress)
+        read = read_corpus(
+            site, hold_corpus(site.connection, site.lease, corpus), 1, 1, ignore_progress
+        )
         words, tokens = read.lexicon.load().words, read.stream.load().tokens.tolist()
         return [(words[token >> FLAG_BITS], token % (1 << FLAG_BITS)) for token in tokens]
 

@@ -2,7 +2,7 @@ import pytest
 
 from mpvsm_db.db.connection import open_connection
 from mpvsm_db.db.migrations import ensure_installed
-from mpvsm_db.db.versions import sweep
+from mpvsm_db.db.sweeping import abandon_stopped_builds
 from tests.queries import Asker
 
 
@@ -20,7 +20,7 @@ def url(installed_url):
     with open_connection(installed_url) as connection:
         connection.execute("DELETE FROM mpvsm_store.model_names")
         connection.execute("UPDATE mpvsm_store.corpus_versions SET is_current = false")
-        sweep(connection)
+        abandon_stopped_builds(connection)
     return installed_url
 
 

@@ -139,7 +139,10 @@ def test_awkward_documents_load_and_their_words_are_found(url, db, few_texts):
 def documents_as_trained(url, corpus):
     """The runs of words within which training takes contexts."""
     with in_process(), open_site(url, 1) as site:
-        corpus_id, whole = hold_corpus(site.connection, corpus), TextOptions(keep_repeats=True)
+        corpus_id, whole = (
+            hold_corpus(site.connection, site.lease, corpus),
+            TextOptions(keep_repeats=True),
+        )
         read = read_corpus(site, corpus_id, 1, 1, ignore_progress, whole)
         tokens, words = read.stream.load().tokens, np.array(read.lexicon.load().words)
     runs = np.split(words[tokens >> FLAG_BITS], np.flatnonzero(tokens & STARTS_DOCUMENT))

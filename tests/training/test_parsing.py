@@ -89,7 +89,9 @@ def test_relations_pass_through_function_words(sentence):
 @pytest.mark.usefixtures("wiki")
 def test_every_word_of_the_stream_gets_its_head(url, parser, share):
     with in_process(), open_site(url, 1) as site:
-        corpus = read_corpus(site, hold_corpus(site.connection, "wiki"), 1, share, ignore_progress)
+        corpus = read_corpus(
+            site, hold_corpus(site.connection, site.lease, "wiki"), 1, share, ignore_progress
+        )
         heads = parsing.parse_corpus(site, corpus, str(parser), ignore_progress).tolist()
         words = [corpus.lexicon.load().words[i] for i in corpus.stream.load().tokens >> FLAG_BITS]
     found = [words[i + distance] if distance else None for i, distance in enumerate(heads)]

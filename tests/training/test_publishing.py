@@ -1,22 +1,18 @@
 """A build appears all at once or not at all, however it ends."""
 
-import os
-import signal
-import subprocess
-import sys
-import time
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-import psutil
 import pytest
 
-from mpvsm_db.db.versions import sweep
-from mpvsm_db.errors import BuildError, DatabaseError, SourceError
+import mpvsm_db
+from mpvsm_db.db.sweeping import sweep
+from mpvsm_db.errors import DatabaseError, SourceError
 from mpvsm_db.loaders import text_parts
 from mpvsm_db.options import TrainingOptions
 from mpvsm_db.training import builds
-from tests.building import build_texts, in_process, train
+from tests.building import build_texts, in_process
 from tests.training.stored import footprint
 
 SNAPSHOT = """
@@ -28,20 +24,6 @@ SNAPSHOT = """
            (SELECT sum(score) FROM mpvsm.near_synonyms('crane', context => 'heron')) AS scores
 """
 
-STALLING_BUILD = """
-import sys
-from mpvsm_db.loaders import text_parts
-from mpvsm_db.options import TrainingOptions
-from mpvsm_db.training.builds import build
-
-def stall(step, done):
-    if done > 0.3:
-        print("training", flush=True)
-        sys.stdin.read()
-
-build(sys.argv[1], text_parts(sys.argv[2:]), "m", TrainingOptions(), workers=1, progress=stall)
-"""
-
 
 @dataclass(frozen=True)
 class CutPart:
@@ -49,14 +31,6 @@ class CutPart:
 
     def read(self):
         raise SourceError("The file is cut short.", "Fetch it again.")
-
-
-@dataclass(frozen=True)
-class FatalPart:
-    share: float = 0
-
-    def read(self):
-        os._exit(1)
 
 
 @pytest.fixture
@@ -69,13 +43,6 @@ def earlier(url, db, few_texts):
 def rebuild(url, texts, progress):
     with in_process():
         builds.build(url, text_parts(texts), "m", TrainingOptions(), progress=progress)
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.05)
-    return condition()
 
 
 def test_a_reader_sees_the_old_model_and_then_the_new(url, db, earlier, small_texts):
@@ -103,8 +70,8 @@ def test_nothing_shows_or_is_swept_while_a_build_runs(url, db, earlier, small_te
     assert db.rows(SNAPSHOT)[0].documents == 60
 
 
-def test_an_interrupted_build_leaves_no_trace(url, db, earlier, few_texts):
-    for moment in (0.1, 0.4, 0.8, 0.999):
+def test_an_interrupted_build_can_be_discarded(url, db, earlier, few_texts):
+    for moment in (0.1, 0.4, 0.999):
 
         def interrupt(step, done, moment=moment):
             if done >= moment:
@@ -112,73 +79,72 @@ def test_an_interrupted_build_leaves_no_trace(url, db, earlier, few_texts):
 
         with pytest.raises(KeyboardInterrupt):
             rebuild(url, few_texts[:20], interrupt)
-        assert (db.rows(SNAPSHOT), footprint(db)) == earlier
+        assert db.rows(SNAPSHOT) == earlier[0]
+        with mpvsm_db.connect(url) as client:
+            assert client.clean() == ["m"]
+        assert footprint(db) == earlier[1]
 
 
-@pytest.mark.parametrize(
-    ("part", "error", "message"),
-    [(CutPart(), SourceError, "cut short"), (FatalPart(), BuildError, "worker process died")],
-    ids=["raises", "dies"],
-)
-def test_a_failed_worker_leaves_no_trace(url, db, earlier, few_texts, part, error, message):
-    with pytest.raises(error, match=message) as raised:
-        builds.build(url, [*text_parts(few_texts), part], "m", TrainingOptions(), workers=1)
-    assert raised.value.remedy
-    assert (db.rows(SNAPSHOT), footprint(db)) == earlier
-
-
-def other_sessions(db):
-    return db.column(
-        "SELECT pid FROM pg_stat_activity WHERE datname = current_database()"
-        " AND backend_type = 'client backend' AND pid <> pg_backend_pid()"
-    )
-
-
-def test_a_lost_connection_is_explained(url, db, earlier, few_texts):
-    def disconnect(step, done):
+def test_work_that_nobody_resumes_is_swept_in_time(url, db, earlier, few_texts):
+    def interrupt(step, done):
         if done > 0.5:
-            for pid in other_sessions(db):
-                db.value("SELECT pg_terminate_backend(%s, 10000)", pid)
+            raise KeyboardInterrupt
 
-    with pytest.raises(DatabaseError, match="Earlier models still answer"):
-        rebuild(url, few_texts[:20], disconnect)
+    with pytest.raises(KeyboardInterrupt):
+        rebuild(url, few_texts[:20], interrupt)
+    sweep(db.connection)
+    assert footprint(db) != earlier[1]
+    for catalog in ("corpus_versions", "model_versions"):
+        db.connection.execute(
+            f"UPDATE mpvsm_store.{catalog} SET attempted_at = now() - interval '8 days'"
+        )
     sweep(db.connection)
     assert (db.rows(SNAPSHOT), footprint(db)) == earlier
 
 
-def test_a_killed_build_is_swept_by_the_next(url, db, earlier, few_texts, tmp_path):
-    with subprocess.Popen(
-        [sys.executable, "-c", STALLING_BUILD, url, *few_texts[:20]],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        env=os.environ | {"TMPDIR": str(tmp_path)},
-    ) as build:
-        assert build.stdout.readline() == b"training\n"
-        workers = psutil.Process(build.pid).children()
-        assert list(tmp_path.glob("mpvsm-*"))
-        build.send_signal(signal.SIGKILL)
+def test_a_bad_source_leaves_no_trace(url, db, earlier, few_texts):
+    with pytest.raises(SourceError, match="cut short"):
+        builds.build(url, [*text_parts(few_texts), CutPart()], "m", TrainingOptions(), workers=1)
+    assert (db.rows(SNAPSHOT), footprint(db)) == earlier
 
-    def has_ended(process):
-        try:
-            return process.status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
 
-    assert eventually(lambda: all(map(has_ended, workers)) and not other_sessions(db))
-    assert not list(tmp_path.glob("mpvsm-*"))
+def test_a_build_that_has_lost_its_locks_does_not_publish(url, db, earlier, few_texts):
+    def disconnect(step, done):
+        if done == 1:
+            db.rows("SELECT pg_terminate_backend(pid, 10000) FROM mpvsm.builds")
+
+    with pytest.raises(DatabaseError, match="Earlier models still answer"):
+        rebuild(url, few_texts[:20], disconnect)
     assert db.rows(SNAPSHOT) == earlier[0]
-    assert footprint(db) != earlier[1]
-    with pytest.raises(BuildError, match="too small"):
-        train(url, "m", "next", min_count=10**6)
-    assert footprint(db) == earlier[1]
 
 
-def test_two_builds_of_one_name_both_publish_in_turn(url, db, few_texts):
-    others = [few_texts[:20]]
+def test_two_builds_of_one_name_take_turns(url, db, few_texts):
+    is_waiting, steps = threading.Event(), []
 
-    def overtake(step, done):
-        if done > 0.6 and others:
-            build_texts(url, others.pop(), "m")
+    def second(step, done):
+        steps.append(step)
+        is_waiting.set()
 
-    rebuild(url, few_texts, overtake)
-    assert db.rows(SNAPSHOT)[0][:2] == (2, 30)
+    with ThreadPoolExecutor(1) as pool, in_process():
+        started = []
+
+        def first(step, done):
+            if done > 0.3 and not started:
+                parts, options = text_parts(few_texts[:20]), TrainingOptions()
+                started.append(pool.submit(builds.build, url, parts, "m", options, progress=second))
+                assert is_waiting.wait(60)
+            assert set(steps) <= {"Waiting for another build"}
+
+        builds.build(url, text_parts(few_texts), "m", TrainingOptions(), progress=first)
+        started[0].result()
+    assert db.rows(SNAPSHOT)[0][:2] == (2, 20)
+
+
+def test_a_version_outlasts_a_snapshot_that_has_not_touched_it_yet(url, db, earlier, few_texts):
+    with db.connection.transaction():
+        db.connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+        for _ in range(2):
+            build_texts(url, few_texts[:20], "m")
+        assert db.rows(SNAPSHOT) == earlier[0]
+    sweep(db.connection)
+    assert [len(ids) for ids in footprint(db)[1:]] == [2, 2]

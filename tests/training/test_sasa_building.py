@@ -33,7 +33,10 @@ def test_links_are_placed_on_their_anchors(url, tmp_path, monkeypatch, batch_len
     monkeypatch.setattr(loading, "BATCH_LENGTH", batch_length)
     load(url, wiki_parts(tmp_path, pages), "wiki")
     with in_process(), open_site(url, 1) as site:
-        corpus_id, whole = hold_corpus(site.connection, "wiki"), TextOptions(keep_repeats=True)
+        corpus_id, whole = (
+            hold_corpus(site.connection, site.lease, "wiki"),
+            TextOptions(keep_repeats=True),
+        )
         corpus = read_corpus(site, corpus_id, 1, share, ignore_progress, whole)
         reader = WikiReader(site, corpus)
         _, titles, starts = reader.articles()
@@ -55,7 +58,9 @@ def test_links_are_placed_on_their_anchors(url, tmp_path, monkeypatch, batch_len
 def test_hidden_and_functional_categories_are_left_out(url, tmp_path):
     load(url, wiki_parts(tmp_path, apple_pages()), "wiki")
     with in_process(), open_site(url, 1) as site:
-        corpus = read_corpus(site, hold_corpus(site.connection, "wiki"), 1, 1, ignore_progress)
+        corpus = read_corpus(
+            site, hold_corpus(site.connection, site.lease, "wiki"), 1, 1, ignore_progress
+        )
         reader = WikiReader(site, corpus)
         categories, names = reader.categories(reader.articles()[0])
     assert names == ["Apple Corps", "Apple Records", "Drinks", "Firms", "Malus", "Plants"]

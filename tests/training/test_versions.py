@@ -5,6 +5,7 @@ import pytest
 
 from mpvsm_db.db import versions
 from mpvsm_db.db.connection import open_connection
+from mpvsm_db.db.sweeping import sweep
 from mpvsm_db.errors import BuildError, UnknownCorpusError, UnknownModelError
 from mpvsm_db.loaders import text_parts
 from mpvsm_db.options import TrainingOptions
@@ -103,7 +104,7 @@ def test_an_open_transaction_holds_up_no_build_and_keeps_its_answers(url, db, fe
         assert state(db) == (1, 2)
     assert state(db) == (3, 4)
     with open_connection(url) as connection:
-        versions.sweep(connection)
+        sweep(connection)
     assert [len(ids) for ids in footprint(db)[1:]] == [2, 2]
 
 
