@@ -1,12 +1,14 @@
 """A corpus's vocabulary, and which of its words are forms of one another."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from .arrays import Flags, Floats, Ints, unit_rows
+from .compiled import compiled
 from .languages import function_words, lemma_of
 
 Term = tuple[int, ...]
@@ -90,9 +92,16 @@ class Lexicon:
         )
 
 
-def lexicon_of(words: list[str], counts: Ints, language: str) -> Lexicon:
-    """Group words, given commonest first, by their dictionary forms."""
-    lemmas = [lemma_of(word, language) for word in words]
+def lemmas_of(language: str, words: Sequence[str]) -> list[str]:
+    """Each word's dictionary form."""
+    return [lemma_of(word, language) for word in words]
+
+
+def lexicon_of(
+    words: list[str], counts: Ints, language: str, lemmas: Sequence[str] | None = None
+) -> Lexicon:
+    """Group words, given commonest first, by their dictionary forms, which may be known already."""
+    lemmas = lemmas or lemmas_of(language, words)
     heads: dict[str, int] = {}
     families = [heads.setdefault(lemma, word_id) for word_id, lemma in enumerate(lemmas)]
     inflected = [word != lemma for word, lemma in zip(words, lemmas, strict=True)]
@@ -108,8 +117,18 @@ def pool_inflections(vectors: Floats, lexicon: Lexicon, strength: float) -> Floa
     _, family = np.unique(lexicon.families[related], return_inverse=True)
     evidence = lexicon.counts[related, None].astype(np.float32) ** _EVIDENCE_POWER
     weighted = vectors[related] * evidence
-    totals = np.zeros_like(weighted)
-    np.add.at(totals, family, weighted)
+    totals = np.zeros((family.max(initial=0) + 1, vectors.shape[1]), weighted.dtype)
+    _add_at(totals, family, weighted)
+    weighted *= 1 - strength
+    weighted += (strength * totals)[family]
     pooled = vectors.copy()
-    pooled[related] = unit_rows((1 - strength) * weighted + strength * totals[family])
+    pooled[related] = unit_rows(weighted)
     return pooled
+
+
+@compiled
+def _add_at(totals: Floats, groups: Ints, rows: Floats) -> None:
+    """`np.add.at`, which is slow on rows."""
+    for row in range(len(rows)):
+        for column in range(rows.shape[1]):
+            totals[groups[row], column] += rows[row, column]

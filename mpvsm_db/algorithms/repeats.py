@@ -22,6 +22,9 @@ _SHINGLE, _SHINGLES = 8, 3
 _RUN = _SHINGLE + _SHINGLES - 1
 _MOST_BLANKS = 3
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
+# A digest is a polynomial in the mixer, so it can be rolled from one shingle to the next.
+_NEWEST, _AGEING = (np.uint64(pow(int(_MIXER), power, 1 << 64)) for power in (_SHINGLE, -1))
+_PREFETCHED = 16
 
 # People do write the same short sentence. This many copies teach it, and are too few for a sense.
 _SHORT_COPIES = 8
@@ -134,8 +137,8 @@ def _drop_duplicates(tokens: Ints, shapes: Ints, documents: Ints, kept: Flags) -
 
 @compiled
 def _starts_segment(tokens: Ints, gaps: Ints, i: int) -> bool:
-    new_line = gaps[i] & STARTS_LINE > 0 and tokens[i] & CAPITALIZED > 0
-    return bool(new_line or tokens[i] & (STARTS_SENTENCE | STARTS_DOCUMENT) > 0)
+    new_line = (gaps[i] & STARTS_LINE > 0) & (tokens[i] & CAPITALIZED > 0)
+    return bool(new_line | (tokens[i] & (STARTS_SENTENCE | STARTS_DOCUMENT) > 0))
 
 
 @compiled
@@ -143,37 +146,41 @@ def _drop_copied_runs(
     tokens: Ints, gaps: Ints, shapes: Ints, documents: Ints, seen: Ints, kept: Flags
 ) -> None:
     """`seen` is a Bloom filter of earlier documents' shingles, each within one of its words."""
-    # A document is looked up in stretches, each prefetched while its digests are worked out.
-    digests, ends = np.empty(256, np.uint64), np.empty(256, np.int64)
+    longest = np.diff(documents).max()
+    digests, ends = np.empty(longest + _PREFETCHED, np.uint64), np.empty(longest, np.int32)
     for document in range(len(documents) - 1):
         first, end = documents[document], documents[document + 1]
-        for adding in (False, True):
-            count = run = length = 0
-            previous = -1
-            for i in range(first, end):
-                length = 1 if _starts_segment(tokens, gaps, i) else length + 1
-                if length >= _SHINGLE:
-                    digest, blanks = np.uint64(0), 0
-                    for back in range(_SHINGLE):
-                        shape = shapes[tokens[i - back] >> FLAG_BITS]
-                        digest = (digest + shape) * _MIXER
-                        blanks += shape == 0
-                    if blanks <= _MOST_BLANKS:
-                        digests[count], ends[count] = digest, i
-                        prefetch(seen, _slot(digest, len(seen)))
-                        count += 1
-                if count == len(digests) or i == end - 1:
-                    for j in range(count):
-                        slot, bits = _slot(digests[j], len(seen)), _bits(digests[j])
-                        if adding:
-                            seen[slot] |= bits
-                        elif seen[slot] & bits == bits:
-                            run = run + 1 if ends[j] == previous + 1 else 1
-                            previous = ends[j]
-                            if run >= _SHINGLES:
-                                kept[previous + 1 - _RUN : previous + 1] = False
-                    count = 0
+        count = _shingles(tokens[first:end], gaps[first:end], shapes, digests, ends)
+        run, previous = 0, -1
+        for j in range(min(count, _PREFETCHED)):
+            prefetch(seen, _slot(digests[j], len(seen)))
+        for j in range(count):
+            prefetch(seen, _slot(digests[j + _PREFETCHED], len(seen)))
+            bits = _bits(digests[j])
+            if seen[_slot(digests[j], len(seen))] & bits == bits:
+                run = run + 1 if ends[j] == previous + 1 else 1
+                previous = ends[j]
+                if run >= _SHINGLES:
+                    kept[first + previous + 1 - _RUN : first + previous + 1] = False
+        for digest in digests[:count]:
+            seen[_slot(digest, len(seen))] |= _bits(digest)
         _drop_edits(tokens, gaps, first, end, kept)
+
+
+@compiled
+def _shingles(tokens: Ints, gaps: Ints, shapes: Ints, digests: Ints, ends: Ints) -> int:
+    """Fill in the digest and the last token of each of a document's shingles, and count them."""
+    digest, recent = np.uint64(0), np.zeros(_SHINGLE, np.uint64)
+    count, length, blanks = 0, 0, _SHINGLE
+    for i in range(len(tokens)):
+        new, old = shapes[tokens[i] >> FLAG_BITS], recent[i % _SHINGLE]
+        recent[i % _SHINGLE] = new
+        digest = digest * _AGEING - old + new * _NEWEST
+        blanks += (new == 0) - (old == 0)
+        length = 1 if _starts_segment(tokens, gaps, i) else length + 1
+        digests[count], ends[count] = digest, i
+        count += (length >= _SHINGLE) & (blanks <= _MOST_BLANKS)
+    return count
 
 
 @compiled

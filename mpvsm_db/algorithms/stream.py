@@ -123,15 +123,19 @@ def evenly_spaced_documents(tokens: Ints, share: float) -> Flags:
 @compiled
 def index_positions(tokens: Ints, counts: Ints, bounds: Ints, positions: Ints) -> None:
     """Fill `positions[bounds[w]:bounds[w + 1]]` with evenly spaced occurrences of each word w."""
-    seen = np.zeros(len(counts), np.int64)
-    filled = np.zeros(len(counts), np.int64)
+    # A word's state is one row, and so one cache miss.
+    states = np.zeros((len(counts), 4), np.int64)
+    for word in range(len(counts)):
+        states[word] = 0, bounds[word], bounds[word + 1] - bounds[word], counts[word]
     for position in range(len(tokens)):
         word = tokens[position] >> FLAG_BITS
         if word < len(counts):
-            if seen[word] * (bounds[word + 1] - bounds[word]) >= filled[word] * counts[word]:
-                positions[bounds[word] + filled[word]] = position
-                filled[word] += 1
-            seen[word] += 1
+            credit, slot = states[word, 0], states[word, 1]
+            if credit >= 0:
+                positions[slot] = position
+                states[word, 1] = slot + 1
+                credit -= states[word, 3]
+            states[word, 0] = credit + states[word, 2]
 
 
 @compiled

@@ -3,20 +3,24 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from .arrays import Flags, Ints, bounds_of
-from .compiled import compiled, prefetch
+from .compiled import compiled
 from .gaps import SPACED
 from .lexicon import Lexicon, Term
-from .stream import FLAG_BITS, STARTS_SENTENCE
+from .sections import by_section, concurrent
+from .stream import FLAG_BITS, STARTS_SENTENCE, spanning
 from .tokens import MAX_WORD_LENGTH
 
 _MOST_WORDS = 4
 _ID_BITS = 16
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
-_SKETCH_BITS, _SKETCH_LIMIT = 23, 255
+# The least count grows with the corpus, so a slot's chance tally stays far below it at any size.
+_SKETCH_BITS, _SKETCH_LIMIT = 22, 65_535
 _LEAST_COUNT = 10
 _LEAST_RATE = 1e-6
 # Of normalised pointwise mutual information (Bouma 2009), which is 1 for words never seen apart.
@@ -30,9 +34,18 @@ _BUDGET, _LEAST_BUDGET = 0.045, 5_000
 _TARGET_COST, _SAMPLED = 20, 1_000
 
 
-def find_terms(tokens: Ints, gaps: Ints, kept: Flags, lexicon: Lexicon) -> list[Term]:
+class TermUses(NamedTuple):
+    """The uses of some terms that lie wholly in kept text, in reading order."""
+
+    positions: Ints
+    which: Ints
+    stored_counts: Ints
+    """Each term's uses in all the text."""
+
+
+def find_terms(tokens: Ints, gaps: Ints, kept: Flags, lexicon: Lexicon, threads: int) -> list[Term]:
     """The firmest and commonest collocations, as many as add a few percent to training."""
-    counts = _frequent_runs(tokens, gaps, kept, lexicon)
+    counts = _frequent_runs(tokens, gaps, kept, lexicon, threads)
     total = int(lexicon.counts.sum())
     descriptive, word_counts = lexicon.descriptive.tolist(), lexicon.counts.tolist()
 
@@ -70,23 +83,50 @@ def find_terms(tokens: Ints, gaps: Ints, kept: Flags, lexicon: Lexicon) -> list[
     return terms
 
 
-def match_terms(tokens: Ints, gaps: Ints, terms: Sequence[Term], words: int) -> tuple[Ints, Ints]:
-    """Every use of the sorted `terms`, in reading order: its first position, and which it is."""
+def match_terms(
+    tokens: Ints, gaps: Ints, kept: Flags, terms: Sequence[Term], words: int, threads: int
+) -> TermUses:
+    """Find the sorted `terms` of a vocabulary of so many words."""
     padded = np.full((len(terms), max(map(len, terms)) + 1), -1, np.int64)
     for row, term in zip(padded, terms, strict=True):
         row[: len(term)] = term
     bounds = bounds_of(np.bincount(padded[:, 0], minlength=words + 1))
-    positions, which = _match(tokens, gaps, padded, padded[:, 1].copy(), bounds).reshape(-1, 2).T
-    return positions, which
+    seconds, sizes = padded[:, 1].copy(), np.count_nonzero(padded >= 0, axis=1)
+    stored = np.zeros(len(terms), np.int64)
+    positions, which = [], []
+    match = partial(_match, tokens, gaps, padded, seconds, bounds)
+    for found in by_section(match, len(tokens), threads):
+        firsts, own = found.reshape(-1, 2).T
+        whole, lengths = kept[firsts], sizes[own]
+        for step in range(1, int(lengths.max(initial=0))):
+            whole &= kept[firsts + np.minimum(step, lengths - 1)]
+        stored += np.bincount(own, minlength=len(terms))
+        positions.append(spanning(firsts, lengths)[whole])
+        which.append(own[whole].astype(np.int32))
+    return TermUses(np.concatenate(positions), np.concatenate(which), stored)
 
 
-def _frequent_runs(tokens: Ints, gaps: Ints, kept: Flags, lexicon: Lexicon) -> dict[Term, int]:
+def _frequent_runs(
+    tokens: Ints, gaps: Ints, kept: Flags, lexicon: Lexicon, threads: int
+) -> dict[Term, int]:
     """Counts of the common runs that start and end with a descriptive word."""
     least = max(_LEAST_COUNT, int(_LEAST_RATE * len(tokens)))
     # 2 for a word that may end a term, and 1 for one that may only stand inside.
     roles = np.append(2 * lexicon.descriptive + lexicon.functional, 0).astype(np.uint8)
     roles[min(np.count_nonzero(lexicon.counts >= least), (1 << _ID_BITS) - 1) :] = 0
-    keys, counts = _count_runs(tokens, gaps, kept, roles, min(least, _SKETCH_LIMIT))
+    runs_in = partial(_runs, tokens, gaps, kept, roles)
+    # A first pass tallies runs by hash, so that the second need count only those that recur.
+    tallies = np.zeros(1 << _SKETCH_BITS, np.int64)
+    for sketch in by_section(lambda *span: _sketch(runs_in(*span)), len(tokens), threads):
+        tallies += sketch
+    recurring = tallies >= min(least, _SKETCH_LIMIT)
+
+    def count(start: int, end: int) -> tuple[Ints, Ints]:
+        return np.unique(_in_slots(runs_in(start, end), recurring), return_counts=True)
+
+    keys, counts = map(np.concatenate, zip(*by_section(count, len(tokens), threads), strict=True))
+    keys, kinds = np.unique(keys, return_inverse=True)
+    counts = np.bincount(kinds, counts).astype(np.int64)
     shifts = np.arange(_MOST_WORDS, dtype=np.uint64)[::-1] * np.uint64(_ID_BITS)
     runs = (keys[counts >= least, None] >> shifts).astype(np.uint16).tolist()
     return {
@@ -100,45 +140,59 @@ def _goes_on(tokens: Ints, gaps: Ints, i: int) -> bool:
     return bool(i < len(tokens) and gaps[i] & SPACED > 0 and tokens[i] & STARTS_SENTENCE == 0)
 
 
-@compiled
-def _count_runs(
-    tokens: Ints, gaps: Ints, kept: Flags, roles: Ints, least: int
-) -> tuple[Ints, Ints]:
-    """A first pass tallies runs by hash, so that the second need count only those that recur."""
-    sketch = np.zeros(1 << _SKETCH_BITS, np.uint8)
-    counts = {np.uint64(0): 0}
-    keys, slots = np.empty(256, np.uint64), np.empty(256, np.int64)
-    for exact in (False, True):
-        waiting = 0
-        for first in range(len(tokens)):
-            word = tokens[first] >> FLAG_BITS
-            if roles[word] == 2 and kept[first]:
-                key = np.uint64(word + 1)
-                for i in range(first + 1, first + _MOST_WORDS):
-                    if not _goes_on(tokens, gaps, i) or not kept[i]:
-                        break
-                    word = tokens[i] >> FLAG_BITS
-                    if not roles[word]:
-                        break
-                    key = key << np.uint64(_ID_BITS) | np.uint64(word + 1)
-                    keys[waiting] = key
-                    slots[waiting] = key * _MIXER >> np.uint64(64 - _SKETCH_BITS)
-                    prefetch(sketch, slots[waiting])
-                    waiting += roles[word] == 2
-            if waiting > len(keys) - _MOST_WORDS or first == len(tokens) - 1:
-                for j in range(waiting):
-                    if not exact:
-                        sketch[slots[j]] += sketch[slots[j]] < _SKETCH_LIMIT
-                    elif sketch[slots[j]] >= least:
-                        counts[keys[j]] = counts.get(keys[j], 0) + 1
-                waiting = 0
-    return np.array(list(counts.keys())), np.array(list(counts.values()))
+@concurrent
+def _runs(tokens: Ints, gaps: Ints, kept: Flags, roles: Ints, start: int, end: int) -> Ints:
+    """A key for each possible term that starts in a section."""
+    keys, count = np.empty((end - start) * (_MOST_WORDS - 1) + 1, np.uint64), 0
+    # The keys of the last one, two and three words, or 0 where no term could start so.
+    one = two = three = np.uint64(0)
+    for i in range(start, min(end + _MOST_WORDS - 1, len(tokens))):
+        word = tokens[i] >> FLAG_BITS
+        role, key = roles[word] * kept[i], np.uint64(word + 1)
+        joins = (role > 0) & (gaps[i] & SPACED > 0) & (tokens[i] & STARTS_SENTENCE == 0)
+        four, three, two = _add(three, key, joins), _add(two, key, joins), _add(one, key, joins)
+        one = key * np.uint64((role == 2) & (i < end))
+        # Written either way and kept by stepping on: a branch here is a coin toss.
+        for run in (two, three, four):
+            keys[count] = run
+            count += (run > 0) & (role == 2)
+    return keys[:count]
 
 
 @compiled
-def _match(tokens: Ints, gaps: Ints, terms: Ints, seconds: Ints, bounds: Ints) -> Ints:
+def _add(run: np.uint64, key: np.uint64, joins: bool) -> np.uint64:
+    return (run << np.uint64(_ID_BITS) | key) * np.uint64(joins & (run > 0))
+
+
+@compiled
+def _slot(key: np.uint64) -> np.uint64:
+    return key * _MIXER >> np.uint64(64 - _SKETCH_BITS)
+
+
+@concurrent
+def _sketch(keys: Ints) -> Ints:
+    sketch = np.zeros(1 << _SKETCH_BITS, np.uint16)
+    for key in keys:
+        sketch[_slot(key)] += sketch[_slot(key)] < _SKETCH_LIMIT
+    return sketch
+
+
+@concurrent
+def _in_slots(keys: Ints, wanted: Flags) -> Ints:
+    """Move to the front, and return, the keys whose slots are wanted."""
+    count = 0
+    for key in keys:
+        keys[count] = key
+        count += wanted[_slot(key)]
+    return keys[:count]
+
+
+@concurrent
+def _match(
+    tokens: Ints, gaps: Ints, terms: Ints, seconds: Ints, bounds: Ints, since: int, until: int
+) -> Ints:
     found = []
-    for first in range(len(tokens)):
+    for first in range(since, until):
         word = tokens[first] >> FLAG_BITS
         start, end = bounds[word], bounds[word + 1]
         if start == end or not _goes_on(tokens, gaps, first + 1):

@@ -20,6 +20,7 @@ from .workspace import Shared, Workspace
 _BLOCK_OCCURRENCES = 500_000
 # Narrow enough that both sides of a product stay in the processor's cache.
 _SLAB_COLUMNS = 48
+_REGISTER_COLUMNS = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +46,7 @@ class SpaceFitter:
             for block in cut_into_blocks(sizes[self.fitted_words :], _BLOCK_OCCURRENCES)
         ]
         counting = partial(_count, self.stream, window, workspace, name)
-        rows = workers.run(counting, common + rare, step, portion(progress, 0, 0.25))
+        rows = workers.run(counting, common, step, portion(progress, 0, 0.15))
         if not any(len(block.load().values) for block in rows):
             raise BuildError(
                 "The corpus has no contexts to learn from: its words have no regular neighbours.",
@@ -54,29 +55,43 @@ class SpaceFitter:
         passes = count()
 
         def gram_times(matrix: Floats) -> Floats:
-            start = 0.25 + 0.6 * next(passes) / PASSES
-            slabs = np.hsplit(matrix, range(_SLAB_COLUMNS, matrix.shape[1], _SLAB_COLUMNS))
-            task = partial(_gram_times, rows[: len(common)])
+            start = 0.15 + 0.6 * next(passes) / PASSES
+            task = partial(_gram_times, rows)
             report = portion(progress, start, start + 0.6 / PASSES)
-            return np.hstack(workers.run(task, slabs, step, report))
+            return np.hstack(workers.run(task, _slabs(matrix), step, report))
 
         random = np.random.default_rng(self.seed)
         singular = right_singular_vectors(gram_times, len(window.lift), dimensions, random)
         basis = scaled_basis(*singular, self.singular_value_power)
-        project = partial(_project, workspace.share(f"{name}-basis", basis))
-        vectors = np.vstack(workers.run(project, rows, step, portion(progress, 0.85, 1)))
+        project = partial(_project, self.stream, window, workspace.share(f"{name}-basis", basis))
+        vectors = np.empty((len(sizes), basis.shape[1]), np.float32)
+        # Rare words' rows are used once, so they are counted only now, and never kept.
+        sources: list[Shared[Rows] | range] = [*rows, *rare]
+        for words, projected in zip(common + rare, workers.map(project, sources), strict=True):
+            vectors[words.start : words.stop] = projected
+            progress(step, 0.75 + 0.25 * words.stop / len(vectors))
         centre = vectors[: self.fitted_words].mean(axis=0)
         vectors -= centre
         return Space(window, basis, centre), unit_rows(vectors)
 
 
-def _count(
-    shared: Shared[Stream], window: Window, workspace: Workspace, name: str, words: range
-) -> Shared[Rows]:
+def _slabs(matrix: Floats) -> list[Floats]:
+    """Runs of columns, as equal as whole vector registers allow."""
+    columns = matrix.shape[1]
+    slabs, registers = -(-columns // _SLAB_COLUMNS), -(-columns // _REGISTER_COLUMNS)
+    return np.hsplit(matrix, np.arange(1, slabs) * registers // slabs * _REGISTER_COLUMNS)
+
+
+def _rows_of(shared: Shared[Stream], window: Window, words: range) -> Rows:
     stream = shared.kept()
     bounds = stream.bounds[words.start : words.stop + 1]
-    rows, _ = ppmi_rows(stream.tokens, stream.positions, bounds, window)
-    return workspace.share(f"{name}-rows-{words.start}", rows)
+    return ppmi_rows(stream.tokens, stream.positions, bounds, window)[0]
+
+
+def _count(
+    stream: Shared[Stream], window: Window, workspace: Workspace, name: str, words: range
+) -> Shared[Rows]:
+    return workspace.share(f"{name}-rows-{words.start}", _rows_of(stream, window, words))
 
 
 def _gram_times(blocks: list[Shared[Rows]], slab: Floats) -> Floats:
@@ -87,5 +102,8 @@ def _gram_times(blocks: list[Shared[Rows]], slab: Floats) -> Floats:
     return total
 
 
-def _project(basis: Shared[Floats], rows: Shared[Rows]) -> Floats:
-    return unit_rows(times(rows.load(), basis.load()))
+def _project(
+    stream: Shared[Stream], window: Window, basis: Shared[Floats], source: Shared[Rows] | range
+) -> Floats:
+    rows = _rows_of(stream, window, source) if isinstance(source, range) else source.load()
+    return unit_rows(times(rows, basis.load()))

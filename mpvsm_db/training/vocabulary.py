@@ -3,6 +3,8 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -17,16 +19,18 @@ from ..algorithms.languages import (
     recognize_language,
     unsegmented_language,
 )
-from ..algorithms.lexicon import Lexicon, lexicon_of
+from ..algorithms.lexicon import Lexicon, lemmas_of, lexicon_of
 from ..algorithms.terms import find_terms, match_terms
 from ..algorithms.tokens import key_of
 from ..db.partitions import partition
 from ..errors import BuildError
 from ..language_names import UNKNOWN, unsegmented
 from ..options import TrainingOptions
+from .workers import Workers
 
 LEAST_VOCABULARY = 10
 _SAMPLED_WORDS = 50_000
+_LEMMAS_A_TASK = 10_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,37 +103,46 @@ def require_enough(vocabulary: Vocabulary, min_count: int, repeated: int = 0) ->
 
 
 def single_words(
-    vocabulary: Vocabulary, stored_counts: Ints, options: TextOptions, repeated: int
+    vocabulary: Vocabulary,
+    stored_counts: Ints,
+    options: TextOptions,
+    repeated: int,
+    workers: Workers,
 ) -> tuple[Lexicon, TextReport]:
     """The lexicon in the given language, or else in the one that is recognised."""
     language = options.language or recognize_language(*vocabulary) or UNKNOWN
     report = TextReport(language, bool(options.language), has_inflections(language), repeated)
-    return replace(lexicon_of(*vocabulary, language), stored_counts=stored_counts), report
+    words = vocabulary.words
+    blocks = (words[i : i + _LEMMAS_A_TASK] for i in range(0, len(words), _LEMMAS_A_TASK))
+    lemmas = list(chain.from_iterable(workers.map(partial(lemmas_of, language), blocks)))
+    return replace(lexicon_of(*vocabulary, language, lemmas), stored_counts=stored_counts), report
 
 
 def add_terms(
-    lexicon: Lexicon, tokens: Ints, gaps: Ints, kept: Flags, options: TextOptions, min_count: int
+    lexicon: Lexicon,
+    tokens: Ints,
+    gaps: Ints,
+    kept: Flags,
+    options: TextOptions,
+    min_count: int,
+    threads: int,
 ) -> tuple[Lexicon, Ints, Ints]:
     """The lexicon with its terms, then the position and id of each kept use, in reading order."""
-    ids = lexicon.ids
-    given = (key.split(" ") for key in options.terms)
+    given = [key.split(" ") for key in options.terms]
+    ids = lexicon.ids if given else {}
     listed = {tuple(ids[w] for w in words) for words in given if all(w in ids for w in words)}
-    terms = sorted(listed.union(find_terms(tokens, gaps, kept, lexicon) if options.finds else ()))
+    found = find_terms(tokens, gaps, kept, lexicon, threads) if options.finds else ()
+    terms = sorted(listed.union(found))
     if not terms:
-        return lexicon, np.zeros(0, np.int64), np.zeros(0, np.int64)
-    positions, which = match_terms(tokens, gaps, terms, lexicon.singles)
-    lengths = np.array([len(term) for term in terms])[which]
-    whole = np.ones(len(positions), np.bool_)
-    for step in range(int(lengths.max(initial=0))):
-        whole &= kept[positions + np.minimum(step, lengths - 1)]
-    counts = np.bincount(which[whole], minlength=len(terms))
+        return lexicon, np.zeros(0, np.int64), np.zeros(0, np.int32)
+    positions, which, stored = match_terms(tokens, gaps, kept, terms, lexicon.singles, threads)
+    counts = np.bincount(which, minlength=len(terms))
     order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts >= min_count)]
-    stored = np.bincount(which, minlength=len(terms))
     lexicon = lexicon.with_terms([terms[i] for i in order.tolist()], counts[order], stored[order])
-    new_ids = np.full(len(terms), -1)
+    new_ids = np.full(len(terms), -1, np.int32)
     new_ids[order] = np.arange(lexicon.singles, len(lexicon.words))
-    whole &= new_ids[which] >= 0
-    return lexicon, stream.spanning(positions, lengths)[whole], new_ids[which][whole]
+    trained = new_ids[which] >= 0
+    return lexicon, positions[trained], new_ids[which[trained]]
 
 
 def warn_of_left_out(missing: Sequence[str], listed: int, noun: str, reason: str) -> None:
