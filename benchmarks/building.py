@@ -32,6 +32,14 @@ class Build:
     stored_bytes: int
     tokens: int
     words: int
+    starts: Sequence[tuple[float, str]] = ()
+    """When each step began, by the wall clock."""
+
+    @property
+    def fullest_step(self) -> str:
+        """The one in which memory peaked."""
+        begun = [step for start, step in self.starts if start <= self.memory.peaked_at]
+        return begun[-1] if begun else "Starting"
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +68,7 @@ def warm_up(server: LocalServer, folder: Path) -> WarmUp:
     with open_connection(server.start()) as connection:
         for _ in range(2):
             connection.execute("CREATE DATABASE warm_up")
-            url = server.start().replace("/postgres?", "/warm_up?", 1)
+            url = url_of(server, "warm_up")
             seconds.append(
                 _run("benchmarks.mpvsm_build", _arguments([EXCERPT], url, folder / "warm-up"))[0]
             )
@@ -69,12 +77,22 @@ def warm_up(server: LocalServer, folder: Path) -> WarmUp:
     return WarmUp(*seconds)
 
 
-def build_with_mpvsm(dumps: Sequence[Path], server: LocalServer, folder: Path) -> Build:
-    """Publish MODEL in the server's empty database."""
-    url, report = server.start(), folder / "steps.json"
-    seconds, memory = _run(
-        "benchmarks.mpvsm_build", _arguments(dumps, url, report), beside=[_postmaster(server)]
-    )
+def url_of(server: LocalServer, database: str) -> str:
+    """The URL of one of the server's databases."""
+    return server.start().replace("/postgres?", f"/{database}?", 1)
+
+
+def build_with_mpvsm(
+    dumps: Sequence[Path],
+    server: LocalServer,
+    folder: Path,
+    workers: int | None = None,
+    database: str = "postgres",
+) -> Build:
+    """Publish MODEL in an empty database."""
+    url, report = url_of(server, database), folder / "steps.json"
+    arguments = _arguments(dumps, url, report, workers)
+    seconds, memory = _run("benchmarks.mpvsm_build", arguments, beside=[_postmaster(server)])
     with open_connection(url) as connection:
         [(size, tokens, words)] = connection.execute(
             """SELECT pg_database_size(current_database()), c.occurrences, m.words
@@ -100,8 +118,11 @@ def _postmaster(server: LocalServer) -> int:
     return int(server.files.pid_file.read_text().partition("\n")[0])
 
 
-def _arguments(dumps: Sequence[Path], url: str, report: Path) -> list[object]:
-    return [report, "build", *dumps, "--name", MODEL, "--db", url, "--workers", usable_cores()]
+def _arguments(
+    dumps: Sequence[Path], url: str, report: Path, workers: int | None = None
+) -> list[object]:
+    options = ["--name", MODEL, "--db", url, "--workers", workers or usable_cores()]
+    return [report, "build", *dumps, *options]
 
 
 def _run(

@@ -25,6 +25,7 @@ class PeakMemory:
 
     def __init__(self, roots: Sequence[int]) -> None:
         self.peak_bytes = 0
+        self.peaked_at = 0.0
         self.used_rss = False
         """Whether the system withheld PSS, so that shared pages were counted more than once."""
         self.cpu_seconds = 0.0
@@ -50,7 +51,8 @@ class PeakMemory:
             if rss > highest_rss * _NEW_HIGH or time.monotonic() >= next_routine:
                 started = time.thread_time()
                 total = sum(self._proportional(*entry) for entry in resident.items())
-                self.peak_bytes = max(self.peak_bytes, total)
+                if total > self.peak_bytes:
+                    self.peak_bytes, self.peaked_at = total, time.time()
                 highest_rss = max(highest_rss, rss)
                 next_routine = time.monotonic() + (time.thread_time() - started) / _ROUTINE_SHARE
             if self._finished.wait(_POLL_SECONDS):

@@ -18,6 +18,7 @@ class StepClock:
 
     def __init__(self) -> None:
         self.seconds: defaultdict[str, float] = defaultdict(float)
+        self.starts: list[tuple[float, str]] = []
         self._step: str | None = None
         self._since = 0.0
 
@@ -25,6 +26,8 @@ class StepClock:
         now = time.perf_counter()
         if self._step is not None:
             self.seconds[self._step] += now - self._since
+        if step not in (None, self._step):
+            self.starts.append((time.time(), str(step)))
         self._step, self._since = step, now
 
 
@@ -41,7 +44,7 @@ def run(report: Path, arguments: list[str]) -> None:
 
         result = build(*inputs, progress=listen, **options)
         clock.switch(None)
-        report.write_text(json.dumps({"steps": clock.seconds}))
+        report.write_text(json.dumps({"steps": clock.seconds, "starts": clock.starts}))
         return result
 
     with (

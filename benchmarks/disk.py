@@ -1,0 +1,45 @@
+"""The peak size of some folders."""
+
+import os
+import threading
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+_POLL_SECONDS = 1
+_BLOCK_BYTES = 512
+
+
+class PeakDisk:
+    """Samples the space that each folder takes, for as long as it is entered."""
+
+    def __init__(self, folders: Mapping[str, Path]) -> None:
+        self.peak_bytes = dict.fromkeys(folders, 0)
+        self._folders = folders
+        self._finished = threading.Event()
+        self._thread = threading.Thread(target=self._watch, daemon=True)
+
+    def __enter__(self) -> Self:
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._finished.set()
+        self._thread.join()
+
+    def _watch(self) -> None:
+        finished = False
+        while not finished:
+            finished = self._finished.wait(_POLL_SECONDS)
+            for name, folder in self._folders.items():
+                self.peak_bytes[name] = max(self.peak_bytes[name], _size(folder))
+
+
+def _size(folder: Path) -> int:
+    blocks = 0
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with suppress(FileNotFoundError):
+                blocks += os.lstat(f"{parent}/{name}").st_blocks
+    return blocks * _BLOCK_BYTES
