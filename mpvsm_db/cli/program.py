@@ -21,6 +21,7 @@ from . import (
     sql,
     tagging,
 )
+from .arguments import hide_passwords
 from .exits import interrupt_on_sigterm, reporting_failures
 from .output import showing_warnings
 from .target import Group
@@ -81,4 +82,5 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     # Also here, for --help and --version. Inside, it must catch Ctrl-C before click does.
     with reporting_failures():
+        hide_passwords()
         mpvsm()

@@ -30,12 +30,12 @@ def sql(query: str | None, as_json: bool, as_csv: bool, model: str | None) -> No
     if query is None and (as_json or as_csv):
         raise click.UsageError("--json and --csv need a QUERY.")
     db = database()
-    if model is not None:
-        db.sql("SELECT set_config('mpvsm.model', %s, false)", [db.model(model).name])
     if query is None:
+        if model is not None:
+            db.model(model)
         db.close()
         _become_psql(database_url(), model)
-    rows = db.sql(query)
+    rows = db.sql(query, model=model)
     if as_json:
         print_json(rows)
     elif rows.columns:

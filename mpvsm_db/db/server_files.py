@@ -1,5 +1,6 @@
 """Where the local server keeps its files, and which account owns them."""
 
+import grp
 import os
 import pwd
 import secrets
@@ -20,6 +21,8 @@ LONGEST_SOCKET_FOLDER = 88
 LONGEST_PREFIX = 240
 # PostgreSQL's paths hold 1,024 bytes, its own file names included.
 LONGEST_FOLDER = 900
+# Between systemd's dynamic ids and nogroup, and low enough for a container to have them.
+_SPARE_GROUPS = range(65532, 65519, -1)
 
 
 @dataclass(frozen=True)
@@ -76,8 +79,21 @@ class ServerFiles:
 
 
 def server_account() -> pwd.struct_passwd | None:
-    """Return the account to drop to, if any: PostgreSQL refuses to run as root."""
-    return pwd.getpwnam("nobody") if os.geteuid() == 0 else None
+    """Return the account to drop to, if any: PostgreSQL refuses to run as root.
+
+    Other programs run as nobody too, so the server gets a group that no one is in. Only that
+    group can enter its folders, and a process can't be traced from another group.
+    """
+    if os.geteuid() != 0:
+        return None
+    taken = {group.gr_gid for group in grp.getgrall()} | {user.pw_gid for user in pwd.getpwall()}
+    spare = next((group for group in _SPARE_GROUPS if group not in taken), None)
+    if spare is None:
+        raise DatabaseError(
+            "There is no spare group id for root's local server.", "Run mpvsm as another user."
+        )
+    nobody = pwd.getpwnam("nobody")
+    return pwd.struct_passwd((*nobody[:3], spare, *nobody[4:]))
 
 
 def hand_to_server(path: Path) -> None:
@@ -101,11 +117,18 @@ def make_server_folder(entry: Path) -> ServerFiles:
     if folder.parent == REACHABLE_PARENT:
         REACHABLE_PARENT.mkdir(exist_ok=True)
         REACHABLE_PARENT.chmod(0o755)
-    folder.mkdir(exist_ok=True)
-    folder.chmod(0o755 if server_account() else 0o700)
+    folder.mkdir(mode=0o700, exist_ok=True)
+    _close_to_others(folder, stat.S_IRGRP | stat.S_IXGRP)
     files = ServerFiles(folder)
     _make_socket_folder(files)
     return files
+
+
+def _close_to_others(folder: Path, group_rights: int) -> None:
+    """Keep a folder for this user and, if that is root, for the server's group."""
+    if account := server_account():
+        os.chown(folder, 0, account.pw_gid, follow_symlinks=False)
+    folder.chmod(stat.S_IRWXU | (group_rights if account else 0))
 
 
 def _open_to_all(folder: Path) -> bool:
@@ -138,8 +161,11 @@ def _claim(folder: Path) -> bool:
         folder.mkdir(mode=0o700)
     found = folder.lstat()
     account = server_account()
-    owners = {os.geteuid(), account.pw_uid} if account else {os.geteuid()}
-    if not stat.S_ISDIR(found.st_mode) or found.st_uid not in owners or found.st_mode & 0o077:
+    owners = {os.geteuid()}
+    if account and folder.parent != SHORT_PARENT:
+        owners.add(account.pw_uid)  # as an earlier release left it
+    others = 0o007 if account and found.st_gid == account.pw_gid else 0o077
+    if not stat.S_ISDIR(found.st_mode) or found.st_uid not in owners or found.st_mode & others:
         return False
-    hand_to_server(folder)
+    _close_to_others(folder, stat.S_IRWXG)
     return True

@@ -117,6 +117,9 @@ def write_settings(files: ServerFiles, port: int | None) -> None:
         "port": str(port or DEFAULT_PORT),
         "unix_socket_directories": f'"{files.sockets.resolve()}"'.replace("'", "''"),
     }
+    if server_account():
+        # In /dev/shm, any program that runs as nobody could read a parallel query's rows.
+        settings["dynamic_shared_memory_type"] = "mmap"
     lines = ["# Rewritten at every start. Use ALTER SYSTEM to change a setting."]
     lines += [f"{name} = '{value}'" for name, value in settings.items()]
     write_private(files.settings, "\n".join(lines) + "\n")

@@ -82,10 +82,47 @@ def test_the_url_works_in_psql_and_holds_no_password(server):
 
 def test_it_is_private(server):
     assert stat.S_IMODE(server.home.stat().st_mode) == 0o700
-    assert stat.S_IMODE(server.files.sockets.stat().st_mode) == 0o700
+    # Root's are open to a group that only the server is in.
+    others = stat.S_IRWXO if os.geteuid() == 0 else stat.S_IRWXO | stat.S_IRWXG
+    for folder in (server.files.folder, server.files.sockets, server.files.data):
+        assert not folder.stat().st_mode & others
     assert value(server.url(), "SHOW listen_addresses") == ""
     with pytest.raises(DatabaseError, match="no password supplied"):
         open_connection(make_conninfo(server.url(), passfile=server.home / "absent"))
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can be another user")
+@pytest.mark.parametrize("name", ["daemon", "nobody"])
+def test_another_user_cannot_get_in(server, name):
+    user = pwd.getpwnam(name)
+    how = {"user": user.pw_uid, "group": user.pw_gid, "extra_groups": [], "cwd": "/"}
+
+    def refusal(*arguments):
+        result = subprocess.run(arguments, capture_output=True, text=True, env={}, **how)
+        assert result.returncode
+        return result.stderr
+
+    files, process = server.files, Path(f"/proc/{postmaster_pid(server)}")
+    paths = [files.passfile, files.log, files.settings, files.data / "pg_hba.conf"]
+    for path in (*paths, process / "cwd/pg_hba.conf", process / "environ"):
+        assert "Permission denied" in refusal("cat", path)
+
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    over_tcp, over_socket = server.start(port), server.url()
+    # That user can't reach the server's psql, nor perhaps this Python until it has started.
+    script = (
+        "import os; from mpvsm_db.db.connection import open_connection\n"
+        "import encodings.idna\n"
+        f"os.setgroups([]); os.setgid({user.pw_gid}); os.setuid({user.pw_uid})\n"
+        f"for url in {[over_socket, over_tcp]}:\n"
+        "    try: open_connection(url)\n"
+        "    except Exception as error: print(str(error).splitlines()[0])"
+    )
+    by_socket, by_tcp = command(server, script, text=True).communicate()[0].splitlines()
+    server.stop()
+    assert "Permission denied" in by_socket
+    assert "no password supplied" in by_tcp
 
 
 def test_stopping_keeps_the_data_and_the_url(server, monkeypatch):
@@ -191,6 +228,7 @@ def test_a_home_can_move_to_a_very_long_path_with_odd_characters(new_server):
     first.home.rename(moved.home)
     url = moved.start()
     assert psql(moved, "TABLE kept") == "7"
+    assert moved.files.sockets.stat().st_uid == os.geteuid()
     # Time zones are found through the prefix that is written into the programs.
     assert value(url, "SELECT '2020-01-01 00:00Z' AT TIME ZONE 'Asia/Tokyo'").hour == 9
     moved.stop()
