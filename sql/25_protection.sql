@@ -56,7 +56,19 @@ END $$;
 CREATE OR REPLACE TRIGGER note_source_tables BEFORE INSERT OR UPDATE OF source
 ON mpvsm_store.corpus_versions FOR EACH ROW EXECUTE FUNCTION mpvsm_store.note_source_tables();
 
--- Corpora from before these were noted.
+-- A sync reads a source with its own user's rights, so the owner must know who named it.
+CREATE OR REPLACE FUNCTION mpvsm_store.note_source_by() RETURNS trigger
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    NEW.source_by := CASE
+        WHEN NEW.source IS NOT DISTINCT FROM OLD.source THEN OLD.source_by
+        WHEN NOT pg_has_role(mpvsm_store.owner(), 'USAGE') THEN current_user END;
+    RETURN NEW;
+END $$;
+CREATE OR REPLACE TRIGGER note_source_by BEFORE INSERT OR UPDATE OF source, source_by
+ON mpvsm_store.corpus_versions FOR EACH ROW EXECUTE FUNCTION mpvsm_store.note_source_by();
+
+-- Corpora from before their tables were noted.
 UPDATE mpvsm_store.corpus_versions SET source = source
 WHERE source_tables IS NULL AND mpvsm_store.source_tables(source) IS NOT NULL;
 

@@ -4,9 +4,10 @@ from typing import Any, NamedTuple
 
 import psycopg
 from psycopg import sql
+from psycopg.types.json import Jsonb
 
 from mpvsm_db.db.versions import find_corpus
-from mpvsm_db.errors import DatabaseError
+from mpvsm_db.errors import DatabaseError, SourceError
 
 Connection = psycopg.Connection[Any]
 
@@ -75,6 +76,22 @@ def open_text(connection: Connection, corpus: str, is_open: bool) -> None:
         raise DatabaseError(
             f"Corpus {corpus!r} wasn't loaded from a table, so every text reader can read it.",
             "To limit that, put the text in a table and load it from there.",
+        )
+
+
+def refuse_builders_sources(connection: Connection, corpus: str, recorded: list[str]) -> None:
+    """Keep the owner from reading, unawares, files or views that a builder has named."""
+    [(is_trusted,)] = connection.execute(
+        "SELECT NOT pg_has_role(mpvsm_store.owner(), 'USAGE') OR EXISTS ("
+        " SELECT FROM mpvsm_store.corpus_versions"
+        " WHERE name = %s AND is_current AND source_by IS NULL AND source -> 'sources' = %s)",
+        [corpus, Jsonb(recorded)],
+    )
+    if not is_trusted:
+        raise SourceError(
+            f"A builder named the source of {corpus!r}, and this would read it with your rights: "
+            f"{', '.join(map(repr, recorded))}.",
+            "Sync it as a builder or, if you trust that source, give it after the corpus's name.",
         )
 
 

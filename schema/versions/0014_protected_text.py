@@ -7,12 +7,14 @@ down_revision = "0013"
 
 COLUMNS = """
 ALTER TABLE mpvsm_store.corpus_versions
-    ADD source_tables jsonb, ADD text_is_open boolean NOT NULL DEFAULT false;
+    ADD source_tables jsonb, ADD text_is_open boolean NOT NULL DEFAULT false, ADD source_by name;
 
 COMMENT ON COLUMN mpvsm_store.corpus_versions.source_tables
     IS 'The name, owner and columns of each table that its text came from. NULL if none did.';
 COMMENT ON COLUMN mpvsm_store.corpus_versions.text_is_open
     IS 'Whether text readers get its text without a right to those tables.';
+COMMENT ON COLUMN mpvsm_store.corpus_versions.source_by
+    IS 'The builder who last changed its source. NULL if someone with the owner''s rights did.';
 """
 
 # Under row security, a filter reaches an index only if it is leakproof. CASE is, and || isn't.

@@ -78,5 +78,6 @@ def rows_if_allowed(db, query):
             cursor = db.connection.execute(query)
             return cursor.fetchall() if cursor.description else []
     except psycopg.errors.InsufficientPrivilege as refusal:
-        assert SECRET.lower() not in f"{refusal} {refusal.diag.context}".lower()
-        return None
+        said = f"{refusal} {refusal.diag.context}"
+    assert SECRET.lower() not in said.lower()
+    return None

@@ -2,6 +2,8 @@
 
 import pytest
 
+from mpvsm_db.db.roles import refuse_builders_sources
+from mpvsm_db.errors import SourceError
 from tests.bi.tickets import tickets
 from tests.building import load
 from tests.roles.people import rows_if_allowed
@@ -68,6 +70,20 @@ def test_a_type_of_a_builders_own_is_shown_as_text(office):
         kinds = ["support.mine", "support.theirs", "numeric(9,2)", "int --"]
         shown = db.column("SELECT mpvsm_store.trusted_type(unnest(%s::text[]))", kinds)
     assert shown == ["text", "support.theirs", "numeric(9,2)", "text"]
+
+
+def test_the_owner_is_warned_off_a_source_that_a_builder_named(office):
+    recorded = ["table:support.tickets"]
+    with office.acting_as(office.builder) as db:
+        db.connection.execute("UPDATE mpvsm_store.corpus_versions SET source_by = NULL")
+        refuse_builders_sources(db.connection, "tickets", recorded)
+        db.connection.execute("RESET ROLE")
+        with pytest.raises(SourceError, match="A builder named"):
+            refuse_builders_sources(db.connection, "tickets", recorded)
+        db.connection.execute(
+            """UPDATE mpvsm_store.corpus_versions SET source = source || '{"a": 1}'"""
+        )
+        refuse_builders_sources(db.connection, "tickets", recorded)
 
 
 def test_execute_on_everything_makes_no_one_a_builder(office):
