@@ -5,6 +5,7 @@ FOLDER keeps the corpus for the next run, a summary, and an input for each disti
 
 import json
 import logging
+import os
 import signal
 import sys
 import time
@@ -12,7 +13,6 @@ import traceback
 import zlib
 from collections import Counter
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import atheris
 
@@ -38,8 +38,8 @@ def _interrupt(*_):
 class Campaign:
     """A finding is saved and the run goes on, so that one fault doesn't hide the others."""
 
-    def __init__(self, folder, scratch, seconds):
-        self._folder, self._scratch = folder, scratch
+    def __init__(self, folder, seconds):
+        self._folder = folder
         self._deadline = time.monotonic() + seconds
         self._executions, self._pumped, self._steep = Counter(), Counter(), Counter()
         self._findings = set()
@@ -63,7 +63,7 @@ class Campaign:
     def _parse(self, target, data):
         signal.setitimer(signal.ITIMER_VIRTUAL, _HANG_SECONDS)
         try:
-            run(target, data, self._scratch)
+            run(target, data, self._folder / "scratch")
         except Exception as error:
             frames = traceback.extract_tb(error.__traceback__)
             frame = frames[-2 if isinstance(error, Hang) else -1]
@@ -87,13 +87,14 @@ class Campaign:
         }
         print(json.dumps(summary, indent=1), flush=True)
         (self._folder / "summary.json").write_text(json.dumps(summary, indent=1))
-        sys.exit(bool(self._findings))
+        # libFuzzer would take an ordinary exit for a crash.
+        os._exit(bool(self._findings))
 
 
 def main(folder, seconds):
     logging.disable()
     signal.signal(signal.SIGVTALRM, _interrupt)
-    for name in ("corpus", "findings"):
+    for name in ("corpus", "findings", "scratch"):
         (folder / name).mkdir(parents=True, exist_ok=True)
     for number, target in enumerate(TARGETS):
         for nth, seed in enumerate(SEEDS[target.__name__]):
@@ -102,10 +103,9 @@ def main(folder, seconds):
     (folder / "words").write_text("".join(f'"{word}"\n' for word in escaped))
     options = [f"-dict={folder}/words", f"-artifact_prefix={folder}/findings/", "-max_len=2048"]
     options.append("-report_slow_units=600")  # Hang and steep_input see to those
-    with TemporaryDirectory(dir=folder) as scratch:
-        campaign = Campaign(folder, Path(scratch), seconds)
-        atheris.Setup([sys.argv[0], str(folder / "corpus"), *options], campaign.try_input)
-        atheris.Fuzz()
+    campaign = Campaign(folder, seconds)
+    atheris.Setup([sys.argv[0], str(folder / "corpus"), *options], campaign.try_input)
+    atheris.Fuzz()
 
 
 main(Path(sys.argv[1]).resolve(), float(sys.argv[2]))
