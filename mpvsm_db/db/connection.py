@@ -11,6 +11,8 @@ from psycopg.rows import scalar_row
 from mpvsm_db.errors import DatabaseError
 
 CONNECT_TIMEOUT_SECONDS = "5"
+# Room for a cloud's access token as the password.
+LONGEST_URL = 10_000
 
 # A host sets these with queries in mind. PostgreSQL 17 added the last.
 TIMEOUTS = [
@@ -134,6 +136,10 @@ def parse_url(url: str) -> dict[str, str]:
         "Write it as postgresql://USER:PASSWORD@HOST:PORT/DATABASE, and percent-encode "
         "special characters in the password (%40 for @, %2F for /, %25 for %).",
     )
+    if len(url) > LONGEST_URL:
+        raise DatabaseError(
+            f"The database URL is over {LONGEST_URL:,} characters long.", "Check it."
+        )
     try:
         parameters = {name: str(value) for name, value in conninfo_to_dict(url).items()}
     except (psycopg.Error, UnicodeError):

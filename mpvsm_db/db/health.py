@@ -44,9 +44,9 @@ _RIGHTS = """
         'owner', relowner::regrole::text,
         'query', has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT')
                  AND has_schema_privilege('mpvsm', 'USAGE'),
-        'build', has_schema_privilege(n.oid, 'CREATE') AND pg_has_role(relowner, 'USAGE'))
+        'build', has_table_privilege(c.oid, 'INSERT'))
     FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
-    WHERE nspname = 'mpvsm_store' AND relname = 'words'
+    WHERE nspname = 'mpvsm_store' AND relname = 'model_versions'
 """
 
 

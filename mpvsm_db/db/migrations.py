@@ -63,14 +63,14 @@ def _upgrade(callers: psycopg.Connection[Any], *, even_if_current: bool) -> None
     # SQLAlchemy rolls back and reconfigures any connection that it is given, so it gets its own.
     with open_connection(url_of(callers)) as connection:
         connection.autocommit = False
+        # Whoever waited for the lock must see what its last holder did.
+        connection.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
         engine = sqlalchemy.create_engine(
-            "postgresql+psycopg://",
-            creator=lambda: connection,
-            poolclass=sqlalchemy.StaticPool,
-            # Whoever waited for the lock must see what its last holder did.
-            isolation_level="READ COMMITTED",
+            "postgresql+psycopg://", creator=lambda: connection, poolclass=sqlalchemy.StaticPool
         )
         try:
+            # SQLAlchemy first asks for current_schema(), which fails under some paths.
+            connection.execute("SET LOCAL search_path = pg_catalog")
             with engine.begin() as transaction:
                 lift_timeouts(connection)
                 connection.execute("SELECT pg_catalog.set_config('role', %s, true)", [role])
@@ -109,7 +109,12 @@ def _install(connection: psycopg.Connection[Any], transaction: "sqlalchemy.Conne
                 "The tables can't be upgraded while a build or a sync is running.",
                 "Run `mpvsm db upgrade` when it has ended.",
             )
-        _migrate_tables(transaction)
+        migrate_tables(transaction, shipped.revision)
+        # For the same reason, one that was stopped can't be resumed, and the next sweeps it away.
+        for kind in (CORPUS, MODEL) if installed else ():
+            connection.execute(
+                f"UPDATE mpvsm_store.{kind.catalog} SET recipe = NULL WHERE recipe IS NOT NULL"
+            )
     for path in schema_version.sql_files():
         try:
             reload.load(path)
@@ -137,14 +142,15 @@ def _enable_pgvector(connection: psycopg.Connection[Any]) -> str:
     return str(_value(connection, find_schema))
 
 
-def _migrate_tables(transaction: "sqlalchemy.Connection") -> None:
+def migrate_tables(transaction: "sqlalchemy.Connection", revision: str) -> None:
+    """Run the revisions up to this one."""
     from alembic import command
     from alembic.config import Config
 
     config = Config(attributes={"connection": transaction})
     config.set_main_option("script_location", str(schema_version.SCHEMA_FOLDER).replace("%", "%%"))
     with _alembic_lock:
-        command.upgrade(config, "head")
+        command.upgrade(config, revision)
 
 
 def _value(connection: psycopg.Connection[Any], query: str) -> object:

@@ -114,3 +114,8 @@ ensure_installed(open_connection(resolve_url(None)))
 print(sorted({"alembic", "numpy", "rattler", "rich", "sqlalchemy"} & set(sys.modules)))
 """
     assert subprocess.check_output([sys.executable, "-c", script]) == b"[]\n"
+
+
+def test_an_endless_url_is_refused():
+    with pytest.raises(DatabaseError, match="over 10,000 characters"):
+        open_connection("postgresql://a" + ":/" * 10_000)

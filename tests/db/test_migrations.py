@@ -8,10 +8,12 @@ from psycopg.conninfo import make_conninfo
 from psycopg.pq import TransactionStatus
 from psycopg.rows import dict_row
 
+import mpvsm_db
 from mpvsm_db.db import schema_version
 from mpvsm_db.db.connection import open_connection
 from mpvsm_db.db.health import run_checks
 from mpvsm_db.db.migrations import ensure_installed, upgrade
+from mpvsm_db.db.partitions import MODEL
 from mpvsm_db.db.schema_version import installed_version, shipped_version
 from mpvsm_db.errors import DatabaseError
 
@@ -185,3 +187,72 @@ def test_an_old_pgvector_is_refused(connection):
     connection.execute("UPDATE pg_extension SET extversion = '0.7.4' WHERE extname = 'vector'")
     with pytest.raises(DatabaseError, match=r"(?s)0\.7\.4.*ALTER EXTENSION vector UPDATE"):
         ensure_installed(connection)
+
+
+def test_a_later_release_s_functions_are_not_replaced(connection, sql_folder, monkeypatch):
+    def ship(release):
+        monkeypatch.setattr(schema_version, "release", lambda: release)
+        (sql_folder / "a.sql").write_text(f"CREATE OR REPLACE VIEW mpvsm.a AS SELECT '{release}' a")
+
+    for release in ("0.9.0", "0.10.0"):
+        ship(release)
+        ensure_installed(connection)
+    ship("0.9.0")
+    for action in (ensure_installed, upgrade):
+        with pytest.raises(DatabaseError, match=r"newer mpvsm.*0\.10\.0.*0\.9\.0"):
+            action(connection)
+    assert "newer release" in failed_checks(connection)[0].remedy
+    assert value(connection, "TABLE mpvsm.a") == "0.10.0"
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        "UPDATE mpvsm_store.alembic_version SET version_num = '9999'",
+        "COMMENT ON TABLE mpvsm_store.alembic_version IS 'other 999.0'",
+    ],
+)
+def test_a_client_that_was_connected_refuses_a_newer_database(database_url, connection, later):
+    with mpvsm_db.connect(database_url) as db:
+        connection.execute(later)
+        assert db.models() == []
+        connection.execute("ALTER VIEW mpvsm.models RENAME TO changed")
+        for action in (db.models, lambda: db.load(["Text."], corpus="a"), lambda: db.sync("a")):
+            with pytest.raises(DatabaseError, match="newer mpvsm"):
+                action()
+
+
+def test_functions_that_are_no_longer_shipped_are_dropped_once_nothing_needs_them(
+    connection, sql_folder
+):
+    def ship(*definitions):
+        text = "".join(f"CREATE OR REPLACE FUNCTION mpvsm.{each};" for each in definitions)
+        (sql_folder / "a.sql").write_text(text)
+        ensure_installed(connection)
+        names = "SELECT proname FROM pg_proc WHERE pronamespace = 'mpvsm'::regnamespace ORDER BY 1"
+        return [name.rstrip("0123456789") for (name,) in connection.execute(names)]
+
+    ship(
+        "gone() RETURNS int RETURN 1",
+        "gone_too() RETURNS int RETURN mpvsm.gone()",
+        "used() RETURNS int RETURN 2",
+        "wider(a int) RETURNS int RETURN a",
+    )
+    connection.execute(
+        "CREATE VIEW mine AS SELECT mpvsm.used() + mpvsm.wider(3);"
+        "CREATE FUNCTION mpvsm.own() RETURNS int RETURN 0"
+    )
+    wider = "wider(a int, b int DEFAULT 10) RETURNS int RETURN a + b"
+    assert ship(wider) == ["own", "used", "wider", "wider_retired_"]
+    assert value(connection, "TABLE mine") == 5
+    assert value(connection, "SELECT mpvsm.wider(3)") == 13
+    connection.execute("DROP VIEW mine")
+    assert ship(wider, "added() RETURNS int RETURN 1") == ["added", "own", "wider"]
+
+
+def test_tables_are_not_changed_under_a_build(database_url, connection, sql_folder):
+    ensure_installed(connection)
+    connection.execute("UPDATE mpvsm_store.alembic_version SET version_num = '0001'")
+    connection.execute("SELECT pg_advisory_lock_shared(%s, 1)", [MODEL.lock_space])
+    with pytest.raises(DatabaseError, match="while a build or a sync is running"):
+        upgrade(connection)

@@ -1,12 +1,10 @@
-"""A wiki that was stored under revision 0002 answers the graph's functions after an upgrade."""
+"""Revision 0003 folds the anchors and resolves the categories of a wiki that was there before."""
 
 import shutil
-from dataclasses import replace
 
 from mpvsm_db.db import schema_version
 from mpvsm_db.db.connection import open_connection
 from mpvsm_db.db.migrations import upgrade
-from mpvsm_db.db.partitions import CORPUS, attach_partition, create_partitions
 from tests.queries import Asker
 
 ROWS = """
@@ -34,11 +32,12 @@ def test_an_earlier_wiki_is_whole_after_an_upgrade(database_url, tmp_path, monke
             earlier.setattr(schema_version, "SQL_FOLDER", tmp_path)
             upgrade(connection)
         connection.execute("INSERT INTO mpvsm_store.corpus_versions VALUES (DEFAULT, 'old', true)")
-        tables = ("documents", "wiki_pages", "wiki_links", "wiki_categories")
-        create_partitions(connection, replace(CORPUS, tables=tables), 1)
+        for table in ("documents", "wiki_pages", "wiki_links", "wiki_categories"):
+            connection.execute(
+                f"CREATE TABLE mpvsm_store.{table}_1 PARTITION OF mpvsm_store.{table}"
+                " (corpus_id DEFAULT 1) FOR VALUES IN (1)"
+            )
         connection.execute(ROWS)
-        for table in tables:
-            attach_partition(connection, table, 1)
 
         upgrade(connection)
         db = Asker(connection)
