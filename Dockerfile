@@ -5,8 +5,8 @@ RUN apt-get update \
     && apt-get install --yes --no-install-recommends postgresql-client \
     && rm -rf /var/lib/apt/lists/*
 
-COPY requirements/runtime.txt /src/
-RUN pip install --no-cache-dir --require-hashes -r /src/runtime.txt
+COPY requirements/image.txt /src/
+RUN pip install --no-cache-dir --require-hashes -r /src/image.txt
 COPY . /src
 RUN pip install --no-cache-dir --no-deps /src
 

@@ -29,7 +29,8 @@ fuzz: .venv-fuzz/installed
 # Keeps the versions that still fit pyproject.toml. For the newest: make lock ARGS=--upgrade
 lock: .venv-dev/installed
 	$(LOCK) $(ARGS) -o requirements/runtime.txt
-	$(LOCK) $(ARGS) -c requirements/runtime.txt --group dev -o requirements/dev.txt
+	$(LOCK) $(ARGS) -c requirements/runtime.txt --extra dask -o requirements/image.txt
+	$(LOCK) $(ARGS) -c requirements/image.txt --group dev -o requirements/dev.txt
 	$(LOCK) $(ARGS) -c requirements/dev.txt --group benchmark -o requirements/benchmark.txt
 	$(LOCK) $(ARGS) -c requirements/runtime.txt --group fuzz -o requirements/fuzz.txt
 	.venv-dev/bin/uv pip compile --quiet --universal --python-version 3.11 --no-annotate $(ARGS) \

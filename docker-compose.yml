@@ -32,7 +32,7 @@ services:
       retries: 60
     restart: unless-stopped
 
-  mpvsm:
+  mpvsm: &application
     build: .
     environment:
       MPVSM_DATABASE_URL: postgresql://mpvsm@database/mpvsm
@@ -42,6 +42,20 @@ services:
     depends_on:
       database:
         condition: service_healthy
+
+  # docker compose --profile workers up --detach --scale worker=4
+  # Whoever reaches the scheduler can run code on the workers, so its port isn't published.
+  scheduler:
+    profiles: [workers]
+    build: .
+    entrypoint: [dask, scheduler, --no-dashboard]
+
+  worker:
+    <<: *application
+    profiles: [workers]
+    entrypoint: [dask, worker, "tcp://scheduler:8786", --nthreads=1, --memory-limit=0, --no-dashboard]
+    depends_on: [scheduler]
+    restart: unless-stopped
 
   # Add MPVSM_SUPERSET_PASSWORD=... to .env, then: docker compose --profile superset up
   superset:

@@ -6,6 +6,7 @@ from xml.sax.saxutils import escape, quoteattr
 
 import pytest
 
+from mpvsm_db.errors import SourceError
 from mpvsm_db.loaders import Document, text_parts
 from mpvsm_db.options import TrainingOptions
 from mpvsm_db.training import builds
@@ -21,6 +22,14 @@ class Documents:
 
     def read(self):
         return iter(self.documents)
+
+
+@dataclass(frozen=True)
+class CutPart:
+    share: float = 0
+
+    def read(self):
+        raise SourceError("The file is cut short.", "Fetch it again.")
 
 
 @contextmanager

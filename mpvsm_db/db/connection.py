@@ -40,6 +40,7 @@ _REMEDIES = {
     r"role .* does not exist": "Check the user name in the URL.",
     r"pg_hba\.conf": "Ask the server's administrator to admit this user from this machine.",
     r"too many|connection slots": "Close other connections, or use fewer workers.",
+    r"No space left": "The database's disk is full. Free some space, and run this again to resume.",
     r"the database system is": "Try again when the server has finished starting or stopping.",
 }
 _UNREACHABLE_REMEDY = (

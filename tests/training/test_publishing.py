@@ -2,7 +2,6 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 
 import pytest
 
@@ -12,7 +11,7 @@ from mpvsm_db.errors import DatabaseError, SourceError
 from mpvsm_db.loaders import text_parts
 from mpvsm_db.options import TrainingOptions
 from mpvsm_db.training import builds
-from tests.building import build_texts, in_process
+from tests.building import CutPart, build_texts, in_process
 from tests.training.stored import footprint
 
 SNAPSHOT = """
@@ -23,14 +22,6 @@ SNAPSHOT = """
            (SELECT count(*) FROM mpvsm.occurrences('crane')) AS uses,
            (SELECT sum(score) FROM mpvsm.near_synonyms('crane', context => 'heron')) AS scores
 """
-
-
-@dataclass(frozen=True)
-class CutPart:
-    share: float = 0
-
-    def read(self):
-        raise SourceError("The file is cut short.", "Fetch it again.")
 
 
 @pytest.fixture
