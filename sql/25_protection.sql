@@ -169,7 +169,8 @@ BEGIN
     RETURN corpus;
 END $$;
 
--- Each subquery runs once a statement. The wiki tables never hold a table's text.
+-- Each subquery runs once a statement. No policy names a role, which another server might lack when
+-- it restores a dump. The wiki tables never hold a table's text.
 DO $$
 DECLARE
     guarded regclass;

@@ -150,10 +150,11 @@ BEGIN
                 FROM mpvsm_store.passages p
                 WHERE p.corpus_id = corpus AND p.document_id = d.document_id
                   AND p.address >= d.document_id
-                  AND p.address < coalesce(
-                      (SELECT min(later.document_id) FROM mpvsm_store.documents later
-                       WHERE later.corpus_id = corpus AND later.document_id > d.document_id),
-                      9223372036854775807))
+                  AND p.address < (
+                      -- Outside the subquery, row security would keep coalesce from the index.
+                      SELECT coalesce(min(later.document_id), 9223372036854775807)
+                      FROM mpvsm_store.documents later
+                      WHERE later.corpus_id = corpus AND later.document_id > d.document_id))
         FROM mpvsm_store.documents d WHERE d.corpus_id = corpus AND d.document = wanted);
 END $$;
 COMMENT ON FUNCTION mpvsm.document_text IS

@@ -93,8 +93,6 @@ END $$;
 -- A builder changes rows, and leaves tables and views to the functions that act for it.
 CREATE OR REPLACE FUNCTION mpvsm_store.grant_building(builder regrole) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, mpvsm_store, pg_temp AS $$
-DECLARE
-    guarded regclass;
 BEGIN
     EXECUTE (
         SELECT format('GRANT SELECT, INSERT, UPDATE, DELETE, TRUNCATE ON %s TO %s',
@@ -105,14 +103,6 @@ BEGIN
         SELECT format('GRANT EXECUTE ON FUNCTION %s TO %s',
                       string_agg(oid::regprocedure::text, ', '), builder)
         FROM pg_proc WHERE pronamespace = 'mpvsm_store'::regnamespace AND prosecdef);
-    -- It would pass the other policy too, but this one leaves its plans as the owner's are.
-    FOR guarded IN
-        SELECT polrelid FROM pg_policy JOIN pg_class c ON c.oid = polrelid
-        WHERE c.relnamespace = 'mpvsm_store'::regnamespace
-        GROUP BY polrelid HAVING NOT bool_or(polname = 'builder')
-    LOOP
-        EXECUTE format('CREATE POLICY builder ON %s TO %s USING (true)', guarded, builder);
-    END LOOP;
 END $$;
 
 CREATE OR REPLACE FUNCTION mpvsm_store.grant_rights() RETURNS void

@@ -60,6 +60,8 @@ def share(text: bool | None, rotate: bool, port: int | None, revoke_public: bool
             for statement in roles.public_writes(connection):
                 connection.execute(statement)
         _describe(login, roles.is_member(connection, names.login, names.text_reader))
+        if roles.is_member(connection, names.login, names.text_reader):
+            _note_protected(connection)
         if left := roles.public_writes(connection):
             note(
                 "Like every user of this database, it can make objects of its own, such as "
@@ -152,6 +154,18 @@ def _end_sessions(connection: "Connection", login: str) -> None:
 
     if not end_sessions(connection, login):
         note(f"Sessions of {login} are still open. An administrator can end them.")
+
+
+def _note_protected(connection: "Connection") -> None:
+    protected = connection.execute(
+        "SELECT name FROM mpvsm_store.corpus_versions"
+        " WHERE is_current AND source_tables IS NOT NULL AND NOT text_is_open ORDER BY 1"
+    )
+    if names := ", ".join(repr(name) for (name,) in protected):
+        note(
+            f"It reads the text of {names} only if it can read the tables that it came from. "
+            "Grant it those, or run `mpvsm db roles --open CORPUS`."
+        )
 
 
 def _describe(login: "Login", reads_text: bool) -> None:

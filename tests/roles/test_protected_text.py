@@ -1,9 +1,13 @@
 """A table's text reaches only those who could read it there."""
 
+import os
 import re
+import subprocess
 
 import pytest
 
+from mpvsm_db.db.connection import open_connection
+from mpvsm_db.db.local_server import LocalServer
 from mpvsm_db.errors import DatabaseError
 from mpvsm_db.explorer.app import create_app
 from tests.bi.sharing import db_command
@@ -148,6 +152,14 @@ def test_the_owner_can_open_it_until_it_comes_from_another_table(office):
         db.drop_corpus("few")
 
 
+def test_sharing_says_which_text_stays_closed(office):
+    owner = office.url_of(office.owner)
+    shared = db_command("share", "--db", owner, "--text")
+    office.logins.append(office.roles.login)
+    assert "text of 'tickets' only if" in shared.stderr
+    assert not reads_text(office, office.roles.login)
+
+
 def test_an_upgrade_protects_earlier_corpora(office, insider):
     forget = "UPDATE mpvsm_store.corpus_versions SET source_tables = NULL"
     outsider = office.hire(kind="text_reader")
@@ -155,6 +167,23 @@ def test_an_upgrade_protects_earlier_corpora(office, insider):
     office.run(forget)
     db_command("upgrade", "--db", office.url_of(office.owner))
     assert (reads_text(office, outsider), reads_text(office, insider)) == (False, True)
+
+
+@pytest.mark.skipif(
+    "MPVSM_TEST_DATABASE_URL" in os.environ, reason="it takes that server's pg_dump"
+)
+def test_it_outlasts_a_dump(office, insider, database_url):
+    programs = LocalServer().psql.parent
+    dump, restore = (programs / name for name in ("pg_dump", "pg_restore"))
+    archive = subprocess.check_output([dump, "--format=custom", office.url])
+    subprocess.run([restore, "--dbname", database_url], input=archive, check=True)
+    with open_connection(database_url) as connection:
+        for login, documents in ((office.roles.text_reader, 0), (insider, 601)):
+            connection.execute(f"SET ROLE {login}")
+            assert connection.execute("TABLE mpvsm.documents").rowcount == documents
+        name = connection.info.dbname
+    # The office's roles can't be dropped while the copy names them.
+    office.run(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 def test_row_security_leaves_a_words_tags_their_index(office, insider):
