@@ -181,6 +181,7 @@ class Syncing:
         document. `force` allows most of the corpus to be deleted. `check_drift` measures the fit
         of new uses now, however little text has come since it was last measured.
         """
+        from ..db.roles import refuse_builders_sources
         from ..training.syncing import sync
         from .inputs import planned
 
@@ -194,6 +195,8 @@ class Syncing:
                     f"Corpus {corpus!r} came from a pipe or Python, and can't be read again.",
                     "Give all of its documents as they are now, after its name.",
                 )
+            if not sources:
+                refuse_builders_sources(connection, corpus, recorded or [])
             return planned(given, options, url)
 
         with explained_connection(url) as connection:

@@ -147,7 +147,7 @@ def parse_url(url: str) -> dict[str, str]:
         # libpq's own message quotes the URL, password and all.
         raise malformed from None
     # A bare @ or / in a password spills the rest of it into fields that messages show.
-    spilled = re.match(r"postgres(?:ql)?://[^/@]*(?:@[^/?]*|:[^@]*/[^?]*)@", url)
+    spilled = re.match(r"postgres(?:ql)?://(?:[^/@]*+@[^/?]*|[^/@:]*+:(?>[^@]*/)[^?]*)@", url)
     if spilled or not re.fullmatch(r"[\d,]*", parameters.get("port", "")):
         raise malformed
     return parameters

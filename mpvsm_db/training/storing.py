@@ -82,7 +82,7 @@ class _BlockWriter:
 
     def write(self) -> None:
         pool = self._destination.pool.kept()
-        scale, stream = self._destination.synonym_scale, self._destination.corpus.stream.load()
+        scale, stream = self._destination.synonym_scale, self._destination.corpus.stream.kept()
         synonyms = find_synonyms(self._inventory, scale, pool, stream, self._lexicon)
         self._write_words(pool, synonyms)
         self._write_senses(synonyms)
@@ -129,7 +129,7 @@ class _BlockWriter:
         firsts = inventory.prototype_bounds[:-1]
         shown = inventory.keywords[:, :_SHOWN_KEYWORDS]
         examples, example_bounds = unpad(inventory.examples)
-        locations = self._destination.corpus.locator.load().locate(examples)
+        locations = self._destination.corpus.locate(examples)
         score_bounds = synonyms.of_senses[1]
         self._copy(
             "senses",

@@ -166,6 +166,7 @@ def test_a_reader_without_the_text_gets_cards_and_a_reason(db, dated_url):
     db.sql(
         f"CREATE ROLE {role}; GRANT USAGE ON SCHEMA mpvsm, mpvsm_store TO {role};"
         f"GRANT SELECT ON ALL TABLES IN SCHEMA mpvsm, mpvsm_store TO {role};"
+        f"GRANT EXECUTE ON ALL ROUTINES IN SCHEMA mpvsm, mpvsm_store TO {role};"
         f"REVOKE SELECT ON mpvsm_store.passages, mpvsm_store.sense_edits FROM {role}"
     )
     try:

@@ -6,10 +6,12 @@ The long ones are sized to slow the suite noticeably if that time comes back.
 import pytest
 from mpvsm_db.loaders.markup import without_html
 
-from mpvsm_db.errors import SourceError
+from mpvsm_db.db.connection import parse_url
+from mpvsm_db.errors import BuildError, SourceError
 from mpvsm_db.evaluation import files
 from mpvsm_db.evaluation.reading import read_judgements
 from mpvsm_db.loaders import LoadOptions, plan_rows
+from mpvsm_db.training.priors.vector_files import VectorFile
 from tests.fuzz import targets
 from tests.fuzz.seeds import SEEDS
 
@@ -89,3 +91,18 @@ def test_a_deeply_nested_value_is_a_bad_row():
 def test_a_column_may_have_a_name_of_combining_marks():
     [part] = plan_rows([{"text": "a", MARKS: "b"}], LoadOptions())
     assert [document.text for document in part.read()] == ["a"]
+
+
+def test_a_long_database_url_is_parsed():
+    name = ":/" * 100_000
+    assert parse_url(f"postgresql://db/{name}")["dbname"] == name
+    assert parse_url(f"postgresql://db:1/{name}")["dbname"] == name
+
+
+@pytest.mark.parametrize(
+    ("name", "start"), [("a.txt", "1 8\n"), ("a.bin", "1 8\n"), ("a.bin", f"1 {10**20}\na ")]
+)
+def test_a_vector_without_end_is_refused(tmp_path, name, start):
+    (tmp_path / name).write_text(start + "a" * (2 << 20))
+    with pytest.raises(BuildError, match="1 MB, the limit"):
+        VectorFile.at(tmp_path / name)

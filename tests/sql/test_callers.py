@@ -37,6 +37,7 @@ def become_reader(foreign):
     def become(but=()):
         execute(f"CREATE ROLE {role}; GRANT USAGE ON SCHEMA mpvsm, mpvsm_store TO {role}")
         execute(f'GRANT USAGE ON SCHEMA "Add ons" TO {role}')
+        execute(f"GRANT EXECUTE ON ALL ROUTINES IN SCHEMA mpvsm, mpvsm_store TO {role}")
         # Rights on the parents must do: each build makes new partitions.
         for schema, name in foreign.rows(
             "SELECT relnamespace::regnamespace::text, relname FROM pg_class"

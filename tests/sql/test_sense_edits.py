@@ -208,6 +208,7 @@ def test_an_editor_needs_only_the_documented_rights(db, bird, machine):
         CREATE ROLE {role};
         GRANT USAGE ON SCHEMA mpvsm, mpvsm_store, "Add ons" TO {role};
         GRANT SELECT ON ALL TABLES IN SCHEMA mpvsm, mpvsm_store TO {role};
+        GRANT EXECUTE ON ALL ROUTINES IN SCHEMA mpvsm, mpvsm_store TO {role};
         SET LOCAL ROLE {role}
     """)
     with pytest.raises(psycopg.errors.InsufficientPrivilege), db.connection.transaction():

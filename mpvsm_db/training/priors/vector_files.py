@@ -19,7 +19,7 @@ from ...progress import Progress
 from ..workers import Workers
 
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-_LONGEST_LINE = 1 << 20
+MAX_ENTRY_BYTES = 1 << 20
 _LEAST_DIMENSIONS = 8
 _CHECKED_ENTRIES = 20
 
@@ -55,13 +55,16 @@ class VectorFile:
         is_binary = ".bin" in self.path.name.lower()
         try:
             with opener(self.path, "rb") as file:
-                first = file.readline(_LONGEST_LINE).removeprefix(b"\xef\xbb\xbf")
+                first = file.readline(MAX_ENTRY_BYTES).removeprefix(b"\xef\xbb\xbf")
                 fields = first.split()
                 has_header = len(fields) == 2 and all(map(bytes.isdigit, fields))
                 count, width = map(int, fields) if has_header else (0, len(fields) - 1)
                 if width < _LEAST_DIMENSIONS or (is_binary and not has_header):
                     raise ValueError("it starts with neither a header nor a word and its numbers")
-                lines = file if has_header else chain([first], file)
+                if is_binary:
+                    _check_size(4 * width)
+                rest = iter(lambda: file.readline(MAX_ENTRY_BYTES), b"")
+                lines = rest if has_header else chain([first], rest)
                 seen = 0
                 for word, body in _records(file, width) if is_binary else _lines(lines):
                     seen += 1
@@ -78,14 +81,24 @@ class VectorFile:
             ) from error
 
 
+def _check_size(size: int) -> None:
+    if size >= MAX_ENTRY_BYTES:
+        raise ValueError(f"an entry reaches {MAX_ENTRY_BYTES >> 20} MB, the limit")
+
+
 def _lines(lines: Any) -> Iterator[tuple[bytes, bytes]]:
     for line in lines:
+        _check_size(len(line))
         if len(parts := line.split(None, 1)) == 2:
             yield parts[0], parts[1]
 
 
 def _records(file: IO[bytes], width: int) -> Iterator[tuple[bytes, bytes]]:
-    while word := b"".join(iter(lambda: file.read(1).strip(b" "), b"")).strip():
+    def letter() -> bytes:
+        return file.read(1).strip(b" ")
+
+    while word := b"".join(islice(iter(letter, b""), MAX_ENTRY_BYTES)).strip():
+        _check_size(len(word))
         if len(body := file.read(4 * width)) < 4 * width:
             return
         yield word, body
