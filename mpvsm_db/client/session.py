@@ -124,12 +124,15 @@ class Session:
     @contextmanager
     def holding_lock(self, key: int) -> Iterator[None]:
         """Hold an advisory lock in a transaction of its own, so that a pooler can't hand it on."""
-        with explained_connection(self.url) as connection, connection.transaction():
+        with explained_connection(self.url) as connection:
             # At a higher level, its snapshot would hold back vacuum.
-            connection.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")
+            connection.execute("BEGIN ISOLATION LEVEL READ COMMITTED")
             lift_timeouts(connection)
             connection.execute(f"SELECT pg_catalog.pg_advisory_xact_lock({key:d})")
             yield
+            # If the connection has gone, so has the lock, and the work done under it still counts.
+            with suppress(psycopg.OperationalError):
+                connection.rollback()
 
     @contextmanager
     def _choosing(self, model: str) -> Iterator[None]:

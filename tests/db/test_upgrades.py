@@ -145,6 +145,17 @@ def use_every_feature(url, asker):
         assert dict(db.sql(tags)) == pytest.approx(counts, abs=3)
 
 
+def test_a_stopped_build_is_not_resumed_under_other_tables(database_url):
+    restore(database_url, "0012")
+    step_to(database_url, "0013")
+    with open_connection(database_url) as connection:
+        connection.execute(
+            "INSERT INTO mpvsm_store.corpus_versions (name, recipe) VALUES ('a', 'b')"
+        )
+        migrations.upgrade(connection)
+        assert Asker(connection).value("SELECT count(recipe) FROM mpvsm_store.corpus_versions") == 0
+
+
 def test_revisions_that_have_landed_never_change():
     frozen = dict(
         line.split()[::-1] for line in (HERE / "revisions.sha256").read_text().splitlines()

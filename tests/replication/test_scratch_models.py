@@ -42,7 +42,10 @@ def test_a_run_drops_a_killed_runs_models_but_not_a_live_ones(db, planted_url):
         with scratch_models(db, "planted", OPTIONS):
             assert [row.model for row in db.models()] == [name]
 
-        [(backend,)] = other.sql("SELECT pg_backend_pid()")
+        [(backend,)] = db.sql(
+            "SELECT pid FROM pg_locks JOIN pg_stat_activity USING (pid)"
+            " WHERE locktype = 'advisory' AND datname = current_database()"
+        )
         db.sql("SELECT pg_terminate_backend(%s, 10000)", [backend])
         with scratch_models(db, "planted", OPTIONS):
             assert db.models() == []

@@ -2,6 +2,8 @@
 
 import pytest
 
+from mpvsm_db.db.connection import open_connection
+from tests.db.catalog import catalog
 from tests.servers.tour import answers, change, command
 
 
@@ -18,6 +20,8 @@ def test_a_restored_database_answers_alike_and_is_rebuilt(primary, tenant, expec
     assert "FAILED" not in command(url, "db", "doctor")
     assert answers(url) == expected
     command(url, "db", "upgrade")
+    with open_connection(url) as restored, open_connection(primary.url(tenant, tenant)) as first:
+        assert catalog(restored) == catalog(first)
     change(url)
 
 
