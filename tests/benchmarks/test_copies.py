@@ -3,13 +3,13 @@ import re
 from xml.etree import ElementTree
 
 import pytest
+from mpvsm_db.loaders.wikipedia.pages import read_page
+from mpvsm_db.loaders.wikipedia.site import Site
 
 from benchmarks.building import EXCERPT
 from benchmarks.copies import make_copies
 from benchmarks.disk import PeakDisk
 from mpvsm_db.algorithms.tokens import tokenize
-from mpvsm_db.loaders.wikipedia.pages import read_page
-from mpvsm_db.loaders.wikipedia.site import Site
 from tests.building import dump_of
 
 
