@@ -86,6 +86,16 @@ def test_the_owner_is_warned_off_a_source_that_a_builder_named(office):
         refuse_builders_sources(db.connection, "tickets", recorded)
 
 
+def test_the_owners_sync_takes_a_builders_source_only_by_name(office):
+    office.run(f"GRANT SELECT ON support.tickets TO {office.owner}")
+    with office.client(office.owner) as db:
+        with pytest.raises(SourceError, match="A builder named"):
+            db.sync("tickets")
+        assert db.sync("tickets", "table:support.tickets").unchanged == 601
+    with office.client(office.builder) as db:
+        assert db.sync("tickets").unchanged == 601
+
+
 def test_execute_on_everything_makes_no_one_a_builder(office):
     curator = office.roles.curator
     grant = f"GRANT EXECUTE ON ALL ROUTINES IN SCHEMA mpvsm_store TO {curator}"
