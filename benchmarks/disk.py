@@ -1,32 +1,23 @@
 """The peak size of some folders."""
 
 import os
-import threading
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Self
+
+from .sampler import Sampler
 
 _POLL_SECONDS = 1
 _BLOCK_BYTES = 512
 
 
-class PeakDisk:
+class PeakDisk(Sampler):
     """Samples the space that each folder takes, for as long as it is entered."""
 
     def __init__(self, folders: Mapping[str, Path]) -> None:
         self.peak_bytes = dict.fromkeys(folders, 0)
         self._folders = folders
-        self._finished = threading.Event()
-        self._thread = threading.Thread(target=self._watch, daemon=True)
-
-    def __enter__(self) -> Self:
-        self._thread.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._finished.set()
-        self._thread.join()
+        super().__init__()
 
     def _watch(self) -> None:
         finished = False

@@ -1,13 +1,13 @@
 """The peak memory of some processes and all their descendants."""
 
-import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import count
-from typing import Self
 
 import psutil
+
+from .sampler import Sampler
 
 _POLL_SECONDS = 0.2
 # Finding descendants reads every process on the machine, which costs more than a poll.
@@ -17,7 +17,7 @@ _ROUTINE_SHARE = 0.005
 _NEW_HIGH = 1.02
 
 
-class PeakMemory:
+class PeakMemory(Sampler):
     """Samples the sum of PSS, which counts a shared page once, for as long as it is entered.
 
     RSS is nearly free to read, so it is polled, and a new high in it prompts a reading of PSS.
@@ -30,16 +30,7 @@ class PeakMemory:
         """Whether the system withheld PSS, so that shared pages were counted more than once."""
         self.cpu_seconds = 0.0
         self._roots = [psutil.Process(pid) for pid in roots]
-        self._finished = threading.Event()
-        self._thread = threading.Thread(target=self._watch, daemon=True)
-
-    def __enter__(self) -> Self:
-        self._thread.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._finished.set()
-        self._thread.join()
+        super().__init__()
 
     def _watch(self) -> None:
         highest_rss, next_routine = 0, 0.0
