@@ -7,7 +7,7 @@ import pytest
 from mpvsm_db.loaders.markup import without_html
 
 from mpvsm_db.db.connection import parse_url
-from mpvsm_db.errors import BuildError, SourceError
+from mpvsm_db.errors import BuildError, DatabaseError, SourceError
 from mpvsm_db.evaluation import files
 from mpvsm_db.evaluation.reading import read_judgements
 from mpvsm_db.loaders import LoadOptions, plan_rows
@@ -93,10 +93,11 @@ def test_a_column_may_have_a_name_of_combining_marks():
     assert [document.text for document in part.read()] == ["a"]
 
 
-def test_a_long_database_url_is_parsed():
-    name = ":/" * 100_000
-    assert parse_url(f"postgresql://db/{name}")["dbname"] == name
+def test_a_long_database_url_is_parsed_or_refused():
+    name = ":/" * 4900
     assert parse_url(f"postgresql://db:1/{name}")["dbname"] == name
+    with pytest.raises(DatabaseError, match="over 10,000 characters"):
+        parse_url(f"postgresql://db:1/{name * 20}")
 
 
 @pytest.mark.parametrize(
