@@ -21,7 +21,7 @@ reference: .venv-dev/installed
 	.venv-dev/bin/python docs/sql_reference.py
 
 benchmark: .venv-benchmark/installed
-	.venv-benchmark/bin/python -m benchmarks $(DATA)
+	.venv-benchmark/bin/python -m benchmarks $(DATA) $(ARGS)
 
 fuzz: .venv-fuzz/installed
 	.venv-fuzz/bin/python -m tests.fuzz .fuzz $(FUZZ_SECONDS)

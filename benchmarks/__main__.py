@@ -39,6 +39,7 @@ _EXISTING = click.Path(exists=True, path_type=Path)
     type=_EXISTING,
     help="WordNet's data files, to count the senses of nouns that have one meaning.",
 )
+@click.option("--skip-gram", is_flag=True, help="Also train gensim's skip-gram at 300 dimensions.")
 def main(
     data: Path,
     more_dumps: tuple[Path, ...],
@@ -47,6 +48,7 @@ def main(
     models: tuple[str, ...],
     tuning: bool,
     wordnet: Path | None,
+    skip_gram: bool,
 ) -> None:
     """Build with mpvsm and with gensim, and print speed, memory and quality as Markdown.
 
@@ -65,9 +67,8 @@ def main(
         if db:
             sections = _score_models(db, models, judgements, tuning, wordnet)
         else:
-            sections = _compare(
-                [*corpus, *more_dumps] or [data / "enwiki-sample"], judgements, wordnet
-            )
+            sources = [*corpus, *more_dumps] or [data / "enwiki-sample"]
+            sections = _compare(sources, judgements, wordnet, skip_gram)
     except (MpvsmError, psycopg.Error) as error:
         raise click.ClickException(str(error)) from error
     click.echo("\n".join(sections), nl=False)
@@ -90,7 +91,9 @@ def _score_models(
     return sections
 
 
-def _compare(sources: Sequence[Path], judgements: Path, wordnet: Path | None) -> list[str]:
+def _compare(
+    sources: Sequence[Path], judgements: Path, wordnet: Path | None, skip_gram: bool
+) -> list[str]:
     dumps = []
     for source in sources:
         found = sorted(source.glob("*.bz2")) if source.is_dir() else [source]
@@ -105,7 +108,7 @@ def _compare(sources: Sequence[Path], judgements: Path, wordnet: Path | None) ->
         raise click.ClickException("gensim isn't installed. Run `make benchmark DATA=FOLDER`.")
     from .comparison import compare
 
-    return compare(dumps, *suites, wordnet)
+    return compare(dumps, *suites, wordnet, skip_gram=skip_gram)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import mpvsm_db
@@ -53,11 +53,22 @@ class WarmUp:
 def build_with_gensim(dumps: Sequence[Path], folder: Path) -> Build:
     """Leave gensim's text and vectors in `folder`."""
     folder.mkdir()
+    return _run_gensim(dumps, folder, gensim_build.VECTORS)
+
+
+def build_skip_gram(default: Build, folder: Path) -> Build:
+    """Train on the text of gensim's default build, and count its time for parsing."""
+    trained = _run_gensim([], folder, gensim_build.SKIP_GRAM_VECTORS)
+    steps = default.steps | trained.steps
+    return replace(trained, seconds=trained.seconds + steps["WikiCorpus"], steps=steps)
+
+
+def _run_gensim(dumps: Sequence[Path], folder: Path, vectors: str) -> Build:
     seconds, memory = _run("benchmarks.gensim_build", [folder, usable_cores(), *dumps])
     return Build(
         seconds=seconds,
         memory=memory,
-        stored_bytes=sum(file.stat().st_size for file in folder.glob(f"{gensim_build.VECTORS}*")),
+        stored_bytes=sum(file.stat().st_size for file in folder.glob(f"{vectors}*")),
         **json.loads((folder / gensim_build.REPORT).read_text()),
     )
 

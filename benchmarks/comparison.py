@@ -31,6 +31,7 @@ from .results import (
     OURS,
     PEER,
     RANDOM_CLUSTERS,
+    SKIP_GRAM,
     WITH_PRIOR,
     Results,
     WordQueries,
@@ -45,27 +46,35 @@ _CONTROLS: dict[str, dict[str, Any]] = {
 }
 
 
-def compare(dumps: Sequence[Path], suite: Suite, tuning: Suite, wordnet: Path | None) -> list[str]:
+def compare(
+    dumps: Sequence[Path], suite: Suite, tuning: Suite, wordnet: Path | None, *, skip_gram: bool
+) -> list[str]:
     """Measure everything, and return the report's sections."""
     load_before = os.getloadavg()[0]
     with private_server() as (server, folder):
         # gensim goes first, so that a server's work after a load can't slow it.
         _announce("Building with gensim")
-        peer_build = building.build_with_gensim(dumps, folder / PEER)
+        peers = {PEER: building.build_with_gensim(dumps, folder / PEER)}
+        if skip_gram:
+            _announce("Training skip-gram")
+            peers[SKIP_GRAM] = building.build_skip_gram(peers[PEER], folder / PEER)
         _announce("Warming numba's cache")
         warm_up = building.warm_up(server, folder)
         _announce("Building with mpvsm")
         compiled = _compiled_files(folder)
-        builds = {OURS: building.build_with_mpvsm(dumps, server, folder), PEER: peer_build}
+        builds = {OURS: building.build_with_mpvsm(dumps, server, folder), **peers}
+        _announce("Built in " + ", ".join(f"{b.seconds:.1f} s ({n})" for n, b in builds.items()))
         cache_was_warm = compiled == _compiled_files(folder)
 
         url = server.start()
         with open_connection(url) as connection:
             _announce("Scoring")
             ours = SqlSystem(connection, MODEL)
-            peer = GensimSystem(KeyedVectors.load(str(folder / PEER / gensim_build.VECTORS)))
-            peer.learn_senses(folder / PEER / gensim_build.TEXT, tuning.labelled_uses)
+            peer = _gensim_system(folder, gensim_build.VECTORS, tuning)
             quality = {OURS: score_system(ours, suite), PEER: score_system(peer, suite)}
+            if skip_gram:
+                slow_peer = _gensim_system(folder, gensim_build.SKIP_GRAM_VECTORS, tuning)
+                quality[SKIP_GRAM] = score_system(slow_peer, suite)
             _announce("Timing queries")
             word_queries, join = _measure_queries(url, ours, peer.vectors), queries.time_join(ours)
             _announce("Building with a prior")
@@ -114,6 +123,12 @@ def private_server() -> Iterator[tuple[LocalServer, Path]]:
                 yield server, folder
         finally:
             server.remove()
+
+
+def _gensim_system(folder: Path, vectors: str, tuning: Suite) -> GensimSystem:
+    system = GensimSystem(KeyedVectors.load(str(folder / PEER / vectors)))
+    system.learn_senses(folder / PEER / gensim_build.TEXT, tuning.labelled_uses)
+    return system
 
 
 def _compiled_files(folder: Path) -> dict[Path, int]:

@@ -7,7 +7,7 @@ from .quality import Quality
 from .queries import JoinTimes
 
 OURS, PEER, ONE_PROTOTYPE, RANDOM_CLUSTERS = "mpvsm", "gensim", "one prototype", "random clusters"
-WITH_PRIOR = "with a prior"
+WITH_PRIOR, SKIP_GRAM = "with a prior", "gensim skip-gram"
 ALONE, IN_CONTEXT = "near_synonyms", "near_synonyms with a context"
 MOST_SIMILAR = "most_similar"
 

@@ -15,6 +15,7 @@ from .results import (
     OURS,
     PEER,
     RANDOM_CLUSTERS,
+    SKIP_GRAM,
     WITH_PRIOR,
     Results,
 )
@@ -67,7 +68,10 @@ def quality_targets(quality: dict[str, Quality]) -> Iterator[Target]:
 def speed_targets(results: Results) -> Iterator[Target]:
     """Each must hold for common words and for rare ones."""
     ours = results.builds[OURS]
-    yield Target(f"Build seconds, against {PEER}", ours.seconds, "<=", results.builds[PEER].seconds)
+    for peer, least in ((PEER, 2), (SKIP_GRAM, 8)):
+        if peer in results.builds:
+            speed = results.builds[peer].seconds / ours.seconds
+            yield Target(f"Build: times {peer}'s speed", speed, ">=", least)
     yield Target(f"Build seconds {WITH_PRIOR}", results.prior.seconds, "<=", 1.5 * ours.seconds)
     yield Target("Peak memory, GB", ours.memory.peak_bytes / 1e9, "<", 4)
     for call, least in ((ALONE, 5), (IN_CONTEXT, 1)):
