@@ -132,7 +132,7 @@ END $$;
 COMMENT ON FUNCTION mpvsm.occurrence_map IS
 'Up to n uses from all over the corpus, with their contexts projected on the plane that best shows the word''s senses. x and y have mean 0 and variance 1, and compare only within one call.';
 
--- A build holds a lock on each version that it fills (mpvsm_db/db/versions.py), and puts its
+-- A build holds a lock on each version that it fills (mpvsm_db/db/lease.py), and puts its
 -- progress in its connection's name.
 CREATE OR REPLACE VIEW mpvsm.builds WITH (security_invoker) AS
 SELECT DISTINCT ON (l.pid, coalesce(m.name, c.name))
