@@ -6,11 +6,10 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
 import click
-import numpy as np
 
 import mpvsm_db
 from mpvsm_db.algorithms.tokens import TOKEN
@@ -18,16 +17,16 @@ from mpvsm_db.db.connection import open_connection
 
 from .building import EXCERPT
 from .comparison import private_server
-from .environment import environment_section, usable_cores
+from .environment import environment_section
 from .markdown import section
-from .priors import PRIOR
+from .minilm import minilm_rate
 
 TIMES_MINILM = 500
 SHARE_OF_BUILD = 0.05
 
 _WORDS = ("interest", "stock", "plant", "strike")
 _COLUMNS = ("--text", "body", "--id", "id", "--date", "published", "--keep", "topics")
-_SAMPLE, _BATCH = 960, 32
+_SAMPLE = 960
 _SYNCS = 2
 
 _CONTEXTS = """
@@ -91,7 +90,7 @@ def main(data: Path) -> None:
                 calls.append(_timed(lambda: db.sync("news")))
         with open_connection(url) as connection:
             setting = environment_section(connection, [table], load_before)
-    tagging = _tagging_section(everything, four, _minilm_rate(contexts), window)
+    tagging = _tagging_section(everything, four, minilm_rate(contexts), window)
     click.echo("\n".join([setting, tagging, _sync_section(build, commands, calls)]), nl=False)
 
 
@@ -106,32 +105,6 @@ def _context(text: str, start: int, end: int, window: int) -> str:
     before = [word.start() for word in TOKEN.finditer(text, 0, start)][-window:]
     after = [word.end() for word in TOKEN.finditer(text, end)][:window]
     return text[min(before, default=start) : max(after, default=end)]
-
-
-def _minilm_rate(contexts: Sequence[str]) -> float:
-    """Contexts embedded a second on every core, with like lengths batched to spare padding."""
-    import onnxruntime
-    from huggingface_hub import hf_hub_download
-    from tokenizers import Tokenizer
-
-    settings = Tokenizer.from_file(hf_hub_download(PRIOR, "tokenizer.json"))
-    settings.padding = None  # it would pad every context to 128 tokens
-    tokenizer = settings.compile()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = usable_cores()
-    session = onnxruntime.InferenceSession(hf_hub_download(PRIOR, "onnx/model.onnx"), options)
-
-    def embed(texts: Sequence[str]) -> None:
-        for start in range(0, len(texts), _BATCH):
-            batch = [each.ids for each in tokenizer.encode_batch(texts[start : start + _BATCH])]
-            width = max(map(len, batch))
-            ids = np.array([np.pad(row, (0, width - len(row))) for row in batch])
-            mask = (ids > 0).astype(np.int64)
-            session.run(None, {"input_ids": ids, "attention_mask": mask, "token_type_ids": 0 * ids})
-
-    ordered = sorted(contexts, key=lambda context: len(tokenizer.encode(context).ids))
-    embed(ordered[:_BATCH])
-    return len(ordered) / _timed(lambda: embed(ordered))
 
 
 def _tagging_section(
