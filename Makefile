@@ -4,13 +4,16 @@ FUZZ_SECONDS ?= 1200
 LOCK = .venv-dev/bin/uv pip compile --quiet --universal --python-version 3.11 --generate-hashes \
 	--no-annotate --custom-compile-command "make lock" pyproject.toml
 
+# The environments are installed without bytecode, so Python must be free to cache it.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint reference benchmark fuzz lock
 
 demo: .venv/installed
 	.venv/bin/mpvsm demo
 
 test: .venv-dev/installed
-	.venv-dev/bin/pytest $(ARGS)
+	.venv-dev/bin/pytest -n logical --maxprocesses 4 --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 lint: .venv-dev/installed
 	.venv-dev/bin/ruff check .

@@ -3,13 +3,15 @@
 import os
 import re
 import secrets
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from threadpoolctl import threadpool_limits
 
 import mpvsm_db
-from mpvsm_db.db.connection import open_connection, resolve_url
+from mpvsm_db.db.connection import open_connection, parse_url, resolve_url
 from mpvsm_db.db.local_server import LocalServer
 from mpvsm_db.db.migrations import ensure_installed
 from mpvsm_db.loaders import plan_parts
@@ -22,6 +24,34 @@ DEMO_DUMP = Path(mpvsm_db.__file__).parent / "demo" / "wikipedia-excerpt.xml.bz2
 # Every run tries the same examples, so a failure is a change in the code.
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
+
+# Tests start hundreds of processes, and without bytecode each would compile scipy and numba anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+# BLAS shares a long product between threads, which is very slow when every core is busy.
+os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
+threadpool_limits(1)
+
+THROWAWAY_SETTINGS = ("fsync", "full_page_writes", "synchronous_commit", "autovacuum")
+# Each process has its own server, so the folders that read the demo's models go to the same one.
+DEMO_READERS = {"benchmarks", "bi", "cli", "client", "sql"}
+# The longest start first. While the demo has numba compile, the next two have little use for it.
+FIRST_GROUPS = ["demo", "loaders", "db", "production", "training", "servers", "algorithms"]
+
+
+def group_of(test):
+    folder = test.path.parent.name
+    return "demo" if folder in DEMO_READERS or "demo_url" in test.fixturenames else folder
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Hand out whole folders to processes, so that what their tests share is built once."""
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        places = {group: place for place, group in enumerate(FIRST_GROUPS)}
+        items.sort(key=lambda test: places.get(group_of(test), len(places)))
+        for test in items:
+            test.add_marker(pytest.mark.xdist_group(group_of(test)))
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -39,41 +69,70 @@ def private_home(tmp_path_factory):
 @pytest.fixture(scope="session")
 def server_url(private_home):
     """A superuser's URL: MPVSM_TEST_DATABASE_URL, else that of a private local server."""
-    return resolve_url(os.environ.get("MPVSM_TEST_DATABASE_URL"))
+    if named := os.environ.get("MPVSM_TEST_DATABASE_URL"):
+        return resolve_url(named)
+    url = LocalServer().start()
+    with open_connection(url) as connection:
+        for setting in THROWAWAY_SETTINGS:
+            connection.execute(f"ALTER SYSTEM SET {setting} = off")
+        connection.execute("ALTER SYSTEM SET scram_iterations = 1")
+        connection.execute("SELECT pg_reload_conf()")
+    return url
 
 
 @pytest.fixture(scope="session")
-def create_database(server_url):
+def create_empty_database(server_url):
     """A function that makes an empty database and returns its URL."""
-    names = []
+    urls = []
 
     def create(options=""):
         name = f"mpvsm_test_{secrets.token_hex(6)}"
         with open_connection(server_url) as connection:
             connection.execute(f"CREATE DATABASE {name} {options}")
-        names.append(name)
-        return re.sub(r"(://[^/?]*)[^?]*", rf"\1/{name}", server_url, count=1)
+        urls.append(re.sub(r"(://[^/?]*)[^?]*", rf"\1/{name}", server_url, count=1))
+        return urls[-1]
 
     yield create
     # A private server is deleted whole.
     if os.environ.get("MPVSM_TEST_DATABASE_URL"):
-        with open_connection(server_url) as connection:
-            for name in names:
-                connection.execute(f"DROP DATABASE IF EXISTS {name} WITH (FORCE)")
+        for url in urls:
+            drop_database(server_url, url)
+
+
+def drop_database(server_url, url):
+    """This is quickest straight after its use, before its many files are written to disk."""
+    with open_connection(server_url) as connection:
+        connection.execute(f"DROP DATABASE IF EXISTS {parse_url(url)['dbname']} WITH (FORCE)")
+
+
+@pytest.fixture(scope="session")
+def create_database(create_empty_database):
+    """The same with mpvsm installed, by copying, which is much quicker than installing."""
+    url = create_empty_database()
+    with open_connection(url) as connection:
+        ensure_installed(connection)
+    template = parse_url(url)["dbname"]
+    return lambda options="": create_empty_database(f"TEMPLATE {template} {options}")
 
 
 @pytest.fixture
-def database_url(create_database):
-    """The URL of an empty database."""
-    return create_database()
+def empty_url(server_url, create_empty_database):
+    """The URL of a database without mpvsm or pgvector."""
+    yield (url := create_empty_database())
+    drop_database(server_url, url)
+
+
+@pytest.fixture
+def database_url(server_url, create_database):
+    """The URL of a database in which mpvsm is installed and nothing is built."""
+    yield (url := create_database())
+    drop_database(server_url, url)
 
 
 @pytest.fixture(scope="session")
 def demo_url(create_database):
     """A database whose only model is "demo", from the Wikipedia excerpt. Shared: only read it."""
     url = create_database()
-    with open_connection(url) as connection:
-        ensure_installed(connection)
     build(url, plan_parts([DEMO_DUMP]), "demo", TrainingOptions())
     return url
 

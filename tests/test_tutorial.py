@@ -61,14 +61,14 @@ def run(command):
 
 
 @pytest.fixture
-def follow(database_url, tmp_path, monkeypatch):
+def follow(empty_url, tmp_path, monkeypatch):
     """A function that runs the next sections of the page, and returns what they print."""
     if real := os.environ.get("MPVSM_REUTERS"):
         (tmp_path / "reuters21578.csv.gz").symlink_to(Path(real).resolve())
     else:
         write_stories(tmp_path / "reuters21578.csv.gz")
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("MPVSM_DATABASE_URL", database_url)
+    monkeypatch.setenv("MPVSM_DATABASE_URL", empty_url)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     sections = PAGE.read_text().split("\n## ")[1:]
 
@@ -86,8 +86,8 @@ def follow(database_url, tmp_path, monkeypatch):
         yield follow
 
 
-def test_the_tutorial(follow, database_url):
-    db = mpvsm_db.connect(database_url)
+def test_the_tutorial(follow, empty_url):
+    db = mpvsm_db.connect(empty_url)
 
     def dashboard():
         rows = db.sql("SELECT month, on_loans, stake FROM dashboard WHERE places = 'usa'")

@@ -14,8 +14,8 @@ BOUNDS = np.array([0, 0, 1, 4, 4, 6])
 
 
 @pytest.fixture(scope="module")
-def connection(create_database):
-    with open_connection(create_database()) as connection:
+def connection(create_empty_database):
+    with open_connection(create_empty_database()) as connection:
         connection.execute("CREATE EXTENSION vector")
         yield connection
 

@@ -64,9 +64,9 @@ def is_refused(db, statement):
     return False
 
 
-def test_what_is_built_after_sharing_can_be_read_at_once(database_url):
-    url = share("--db", database_url, "--text")["URL"]
-    with mpvsm_db.connect(database_url) as db, in_process():
+def test_what_is_built_after_sharing_can_be_read_at_once(empty_url):
+    url = share("--db", empty_url, "--text")["URL"]
+    with mpvsm_db.connect(empty_url) as db, in_process():
         build_tickets(db, count=120)
     with mpvsm_db.connect(url) as db:
         assert db.sql("SELECT product, label FROM mpvsm.tickets_tags")

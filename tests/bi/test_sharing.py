@@ -103,8 +103,8 @@ def test_unsharing_closes_everything_but_spares_a_build(server, port):
 
 
 @pytest.fixture
-def administrator(database_url):
-    with open_connection(database_url) as connection:
+def administrator(empty_url):
+    with open_connection(empty_url) as connection:
         yield connection
 
 
@@ -120,8 +120,8 @@ def plain_owner(administrator):
     administrator.execute(f"DROP OWNED BY {name} CASCADE; DROP ROLE {name}")
 
 
-def test_an_owner_who_cannot_make_roles_gets_the_sql(database_url, administrator, plain_owner):
-    url = make_conninfo(database_url, user=plain_owner, password=plain_owner)
+def test_an_owner_who_cannot_make_roles_gets_the_sql(empty_url, administrator, plain_owner):
+    url = make_conninfo(empty_url, user=plain_owner, password=plain_owner)
     refused = db_command("share", "--db", url, status=1)
     assert "Have an administrator" in refused.stderr
     administrator.execute(refused.stdout)
@@ -136,9 +136,9 @@ def test_an_owner_who_cannot_make_roles_gets_the_sql(database_url, administrator
         value(shared["URL"])
 
 
-def test_an_owner_who_can_make_roles_needs_no_superuser(database_url, administrator, plain_owner):
+def test_an_owner_who_can_make_roles_needs_no_superuser(empty_url, administrator, plain_owner):
     administrator.execute(f"ALTER ROLE {plain_owner} CREATEROLE")
-    url = make_conninfo(database_url, user=plain_owner, password=plain_owner)
+    url = make_conninfo(empty_url, user=plain_owner, password=plain_owner)
     shared = share("--db", url, "--text", "--revoke-public")
     with open_connection(shared["URL"]):
         assert "still open" in db_command("share", "--db", url, "--rotate").stderr

@@ -41,8 +41,8 @@ def test_stop_is_only_for_the_local_server(run, tmp_path):
     assert "Leave out --db" in run("db", "stop", "--db", "dbname=x", env=home, status=2).stderr
 
 
-@pytest.mark.usefixtures("on_empty_database")
-def test_doctor_s_remedy_satisfies_it(run):
+def test_doctor_s_remedy_satisfies_it(run, empty_url, monkeypatch):
+    monkeypatch.setenv("MPVSM_DATABASE_URL", empty_url)
     assert "Run `mpvsm db upgrade`" in run("db", "doctor", status=1).stdout
     run("db", "upgrade")
     assert "FAILED" not in run("db", "doctor").stdout

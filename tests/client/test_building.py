@@ -21,8 +21,8 @@ def files(tmp_path):
     return sorted(tmp_path.iterdir())
 
 
-def test_a_model_s_life_through_a_lent_connection(database_url, small_texts):
-    with psycopg.connect(database_url) as lent, mpvsm_db.connect(lent) as db:
+def test_a_model_s_life_through_a_lent_connection(empty_url, small_texts):
+    with psycopg.connect(empty_url) as lent, mpvsm_db.connect(lent) as db:
         with pytest.raises(UnknownModelError, match="mpvsm build"):
             db.model()
         shares = []

@@ -108,10 +108,10 @@ def test_threads_get_their_own_answers(model):
         assert list(pool.map(model.near_synonyms, words)) == model.near_synonyms(words)
 
 
-def test_vectors_are_arrays_with_pgvector_off_the_search_path(database_url):
-    with open_connection(database_url) as connection:
+def test_vectors_are_arrays_with_pgvector_off_the_search_path(empty_url):
+    with open_connection(empty_url) as connection:
         connection.execute('CREATE SCHEMA "Far"; CREATE EXTENSION vector SCHEMA "Far"')
-    with mpvsm_db.connect(database_url) as db:
+    with mpvsm_db.connect(empty_url) as db:
         [row] = db.sql("""SELECT '[1,2]'::"Far".halfvec, '{2:5}/3'::"Far".sparsevec""")
     assert [row[0].tolist(), row[1].to_numpy().tolist()] == [[1, 2], [0, 5, 0]]
 

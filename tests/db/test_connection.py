@@ -36,15 +36,15 @@ def test_sqlalchemy_urls_are_accepted():
     assert resolve_url("postgresql+psycopg://ann@db/words") == "postgresql://ann@db/words"
 
 
-def test_connections_autocommit_and_speak_utf8(database_url, monkeypatch):
+def test_connections_autocommit_and_speak_utf8(empty_url, monkeypatch):
     monkeypatch.setenv("PGCLIENTENCODING", "LATIN1")
-    with open_connection(database_url) as connection:
+    with open_connection(empty_url) as connection:
         assert connection.autocommit
         assert connection.execute("SELECT %s::text", ["हिन्दी"]).fetchone() == ("हिन्दी",)
 
 
-def test_url_of_reaches_the_same_database_without_the_password_file(database_url):
-    with open_connection(database_url) as first:
+def test_url_of_reaches_the_same_database_without_the_password_file(empty_url):
+    with open_connection(empty_url) as first:
         parameters = conninfo_to_dict(url_of(first))
         parameters.pop("passfile", None)
         with open_connection(make_conninfo(**parameters)) as second:

@@ -174,7 +174,8 @@ def test_it_is_restarted_when_its_socket_has_been_deleted(server):
 
 def test_it_survives_ctrl_c_of_the_command_that_started_it(server):
     server.stop()
-    script = f"{START}; input()"
+    # A shell's background job would hand down an ignored SIGINT.
+    script = f"import signal; signal.signal(signal.SIGINT, signal.SIG_DFL)\n{START}; input()"
     with command(server, script, stdin=subprocess.PIPE, start_new_session=True) as starter:
         url = starter.stdout.readline().decode()
         assert os.getsid(postmaster_pid(server)) != starter.pid

@@ -19,8 +19,8 @@ from mpvsm_db.errors import DatabaseError
 
 
 @pytest.fixture
-def connection(database_url):
-    with open_connection(database_url) as connection:
+def connection(empty_url):
+    with open_connection(empty_url) as connection:
         yield connection
 
 
@@ -61,11 +61,11 @@ def test_the_shipped_files_load_again(connection):
     assert installed_version(connection) == shipped_version()
 
 
-def test_first_connections_at_once_install_once(database_url, connection, sql_folder):
+def test_first_connections_at_once_install_once(empty_url, connection, sql_folder):
     (sql_folder / "once.sql").write_text("CREATE TABLE mpvsm_store.fails_if_made_twice ()")
 
     def install(_):
-        with open_connection(database_url) as own:
+        with open_connection(empty_url) as own:
             ensure_installed(own)
             return installed_version(own)
 
@@ -125,9 +125,9 @@ def test_pgvector_is_used_in_whatever_schema_it_is_in(connection):
 
 
 @pytest.mark.parametrize("in_transaction", [False, True])
-def test_a_callers_connection_is_left_as_it_was(database_url, sql_folder, in_transaction):
+def test_a_callers_connection_is_left_as_it_was(empty_url, sql_folder, in_transaction):
     options = "-c search_path=mine"
-    with psycopg.connect(database_url, row_factory=dict_row, options=options) as connection:
+    with psycopg.connect(empty_url, row_factory=dict_row, options=options) as connection:
         if in_transaction:
             connection.execute("CREATE TEMP TABLE uncommitted ()")
         ensure_installed(connection)
@@ -138,8 +138,8 @@ def test_a_callers_connection_is_left_as_it_was(database_url, sql_folder, in_tra
         assert connection.execute("SHOW search_path").fetchone() == {"search_path": "mine"}
 
 
-def test_a_user_who_is_no_superuser_is_told_what_to_ask_for(database_url, connection, role):
-    with open_connection(make_conninfo(database_url, user=role, password=role)) as limited:
+def test_a_user_who_is_no_superuser_is_told_what_to_ask_for(empty_url, connection, role):
+    with open_connection(make_conninfo(empty_url, user=role, password=role)) as limited:
         with pytest.raises(DatabaseError, match="CREATE EXTENSION vector"):
             ensure_installed(limited)
         connection.execute("CREATE EXTENSION vector")
@@ -166,8 +166,8 @@ def test_a_user_without_grants_is_told_which_to_ask_for(connection, role, sql_fo
         ensure_installed(connection)
 
 
-def test_a_read_only_connection_is_enough_once_installed(database_url, connection, sql_folder):
-    url = make_conninfo(database_url, options="-c default_transaction_read_only=on")
+def test_a_read_only_connection_is_enough_once_installed(empty_url, connection, sql_folder):
+    url = make_conninfo(empty_url, options="-c default_transaction_read_only=on")
     with open_connection(url) as reader:
         with pytest.raises(DatabaseError, match="who may write"):
             ensure_installed(reader)
@@ -176,8 +176,10 @@ def test_a_read_only_connection_is_enough_once_installed(database_url, connectio
         assert failed_checks(reader) == []
 
 
-def test_another_encoding_is_refused(create_database):
-    url = create_database("ENCODING LATIN1 LOCALE_PROVIDER libc LOCALE 'C' TEMPLATE template0")
+def test_another_encoding_is_refused(create_empty_database):
+    url = create_empty_database(
+        "ENCODING LATIN1 LOCALE_PROVIDER libc LOCALE 'C' TEMPLATE template0"
+    )
     with open_connection(url) as connection, pytest.raises(DatabaseError, match=r"LATIN1.*UTF8"):
         ensure_installed(connection)
 
@@ -212,8 +214,8 @@ def test_a_later_release_s_functions_are_not_replaced(connection, sql_folder, mo
         "COMMENT ON TABLE mpvsm_store.alembic_version IS 'other 999.0'",
     ],
 )
-def test_a_client_that_was_connected_refuses_a_newer_database(database_url, connection, later):
-    with mpvsm_db.connect(database_url) as db:
+def test_a_client_that_was_connected_refuses_a_newer_database(empty_url, connection, later):
+    with mpvsm_db.connect(empty_url) as db:
         connection.execute(later)
         assert db.models() == []
         connection.execute("ALTER VIEW mpvsm.models RENAME TO changed")
@@ -250,7 +252,7 @@ def test_functions_that_are_no_longer_shipped_are_dropped_once_nothing_needs_the
     assert ship(wider, "added() RETURNS int RETURN 1") == ["added", "own", "wider"]
 
 
-def test_tables_are_not_changed_under_a_build(database_url, connection, sql_folder):
+def test_tables_are_not_changed_under_a_build(empty_url, connection, sql_folder):
     ensure_installed(connection)
     connection.execute("UPDATE mpvsm_store.alembic_version SET version_num = '0001'")
     connection.execute("SELECT pg_advisory_lock_shared(%s, 1)", [MODEL.lock_space])

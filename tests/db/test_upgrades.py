@@ -49,10 +49,10 @@ ROLES = "SELECT rolname FROM pg_roles WHERE rolname LIKE '%_in_' || current_data
 
 
 @pytest.fixture
-def database_url(server_url, database_url):
-    """Its roles go with it, and it goes at once, before its many files are written to disk."""
-    yield database_url
-    with open_connection(database_url) as connection:
+def empty_url(server_url, empty_url):
+    """Its roles go with it."""
+    yield empty_url
+    with open_connection(empty_url) as connection:
         name, roles = connection.info.dbname, Asker(connection).column(ROLES)
     with open_connection(server_url) as connection:
         connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
@@ -77,25 +77,25 @@ def step_to(url, revision):
 
 
 @pytest.fixture(scope="module")
-def fresh(create_database):
-    with open_connection(create_database()) as connection:
+def fresh(create_empty_database):
+    with open_connection(create_empty_database()) as connection:
         migrations.ensure_installed(connection)
         return catalog(connection)
 
 
 @pytest.mark.parametrize("revision", EARLIER)
-def test_an_upgrade_keeps_everything_and_equals_a_fresh_install(revision, database_url, fresh):
+def test_an_upgrade_keeps_everything_and_equals_a_fresh_install(revision, empty_url, fresh):
     dumped = max(each for each in DUMPS if each <= revision)
     redefined = [column for column, last in REDEFINED.items() if dumped <= last]
-    restore(database_url, dumped)
-    with open_connection(database_url) as connection:
+    restore(empty_url, dumped)
+    with open_connection(empty_url) as connection:
         db = Asker(connection)
         before = {query: db.column(query) for query in db.column(VIEWS, redefined)}
         grants = set(db.column(GRANTS))
-        step_to(database_url, revision)
+        step_to(empty_url, revision)
         assert installed_version(connection).revision == revision
         with pytest.raises(DatabaseError, match="mpvsm db upgrade"):
-            mpvsm_db.connect(database_url)
+            mpvsm_db.connect(empty_url)
 
         migrations.upgrade(connection)
         assert catalog(connection) == fresh
@@ -106,7 +106,7 @@ def test_an_upgrade_keeps_everything_and_equals_a_fresh_install(revision, databa
             use_each_role(db)
         assert db.scalar("my_score", "heron") == db.scalar("semantic_similarity", "heron", "crane")
         if revision in DUMPS:
-            use_every_feature(database_url, db)
+            use_every_feature(empty_url, db)
 
 
 def use_each_role(db):
@@ -145,10 +145,10 @@ def use_every_feature(url, asker):
         assert dict(db.sql(tags)) == pytest.approx(counts, abs=3)
 
 
-def test_a_stopped_build_is_not_resumed_under_other_tables(database_url):
-    restore(database_url, "0012")
-    step_to(database_url, "0013")
-    with open_connection(database_url) as connection:
+def test_a_stopped_build_is_not_resumed_under_other_tables(empty_url):
+    restore(empty_url, "0012")
+    step_to(empty_url, "0013")
+    with open_connection(empty_url) as connection:
         connection.execute(
             "INSERT INTO mpvsm_store.corpus_versions (name, recipe) VALUES ('a', 'b')"
         )

@@ -20,13 +20,13 @@ INSERT INTO mpvsm_store.wiki_categories_1 (document_id, category)
 """
 
 
-def test_an_earlier_wiki_is_whole_after_an_upgrade(database_url, tmp_path, monkeypatch):
+def test_an_earlier_wiki_is_whole_after_an_upgrade(empty_url, tmp_path, monkeypatch):
     schema = shutil.copytree(schema_version.SCHEMA_FOLDER, tmp_path / "schema")
     for revision in schema.glob("versions/*.py"):
         if revision.name >= "0003":
             revision.unlink()
     shutil.copy(schema_version.SQL_FOLDER / "10_tokens.sql", tmp_path)
-    with open_connection(database_url) as connection:
+    with open_connection(empty_url) as connection:
         with monkeypatch.context() as earlier:
             earlier.setattr(schema_version, "SCHEMA_FOLDER", schema)
             earlier.setattr(schema_version, "SQL_FOLDER", tmp_path)

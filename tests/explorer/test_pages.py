@@ -58,9 +58,9 @@ def test_pages_keep_text_as_text_and_their_sql_and_links_work(site, db, name):
 
 
 def test_an_empty_database_says_how_to_build_and_then_shows_the_build(
-    database_url, small_texts, tmp_path
+    empty_url, small_texts, tmp_path
 ):
-    site = create_app(database_url, None).test_client()
+    site = create_app(empty_url, None).test_client()
     for path in ("/", "/word?q=crane", "/sentence", "/compare", "/models"):
         assert "mpvsm demo" in parsed(site.get(path)).text()
 
@@ -73,11 +73,11 @@ def test_an_empty_database_says_how_to_build_and_then_shows_the_build(
     parts = wiki_parts(tmp_path, planted_pages(small_texts))
     options = TrainingOptions(method="sasa", terms=["steel girder"])
     with in_process():
-        build(database_url, parts, "wiki", options, progress=watch)
+        build(empty_url, parts, "wiki", options, progress=watch)
     assert {len(builds) for builds in seen.values()} == {1}
     assert sum(step in text and "wiki" in text for step, [text] in seen.items()) > len(seen) / 2
     assert "Nothing is being built" in site.get("/panels/builds").text
-    with mpvsm_db.connect(database_url) as db:
+    with mpvsm_db.connect(empty_url) as db:
         check_pages(site, db, "wiki")
 
 

@@ -5,9 +5,9 @@ from tests.roles.people import COLUMNS, SECRET, Office
 
 
 @pytest.fixture(scope="session")
-def office(create_database):
+def office(create_empty_database):
     """A builder has made the model "tickets" from support.tickets, tagged it and edited it."""
-    url = create_database()
+    url = create_empty_database()
     with open_connection(url) as connection:
         office = Office(connection, url)
         office.builder = office.hire(kind="builder", rights="SELECT ON support.tickets")

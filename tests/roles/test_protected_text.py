@@ -172,12 +172,12 @@ def test_an_upgrade_protects_earlier_corpora(office, insider):
 @pytest.mark.skipif(
     "MPVSM_TEST_DATABASE_URL" in os.environ, reason="it takes that server's pg_dump"
 )
-def test_it_outlasts_a_dump(office, insider, database_url):
+def test_it_outlasts_a_dump(office, insider, empty_url):
     programs = LocalServer().psql.parent
     dump, restore = (programs / name for name in ("pg_dump", "pg_restore"))
     archive = subprocess.check_output([dump, "--format=custom", office.url])
-    subprocess.run([restore, "--dbname", database_url], input=archive, check=True)
-    with open_connection(database_url) as connection:
+    subprocess.run([restore, "--dbname", empty_url], input=archive, check=True)
+    with open_connection(empty_url) as connection:
         for login, documents in ((office.roles.text_reader, 0), (insider, 601)):
             connection.execute(f"SET ROLE {login}")
             assert connection.execute("TABLE mpvsm.documents").rowcount == documents

@@ -22,8 +22,8 @@ GRANTED_TO_PUBLIC = """
 """
 
 
-def test_a_new_install_grants_nothing(database_url):
-    with open_connection(database_url) as connection:
+def test_a_new_install_grants_nothing(empty_url):
+    with open_connection(empty_url) as connection:
         ensure_installed(connection)
         assert Asker(connection).column(GRANTED_TO_PUBLIC) == []
 

@@ -1,13 +1,6 @@
 import pytest
-from threadpoolctl import threadpool_limits
 
 from tests.servers import hosts, tour
-
-
-@pytest.fixture(scope="package", autouse=True)
-def one_thread():
-    with threadpool_limits(1):
-        yield
 
 
 @pytest.fixture(scope="package")

@@ -1,7 +1,6 @@
 from functools import cache
 
 import pytest
-from threadpoolctl import threadpool_limits
 
 from mpvsm_db.db.connection import open_connection
 from mpvsm_db.db.migrations import ensure_installed
@@ -13,13 +12,6 @@ from tests.conftest import DEMO_DUMP
 from tests.queries import Asker
 from tests.sql.calls import calls_for
 from tests.wikis import planted_pages, wiki_parts
-
-
-@pytest.fixture(scope="package", autouse=True)
-def one_thread():
-    """BLAS shares a long product between threads, which is very slow on a busy machine."""
-    with threadpool_limits(1):
-        yield
 
 
 @pytest.fixture(params=["dense", "tfidf", "sasa"])
@@ -34,8 +26,6 @@ def calls(method):
 
 
 def build_demo(url, method):
-    with open_connection(url) as connection:
-        ensure_installed(connection)
     with in_process():
         build(url, plan_parts([DEMO_DUMP]), "demo", TrainingOptions(method=method))
     return url
@@ -60,7 +50,7 @@ def demo(request, method):
 
 
 @pytest.fixture(scope="session")
-def foreign_url_for(server_url, create_database, small_texts, tmp_path_factory):
+def foreign_url_for(server_url, create_empty_database, small_texts, tmp_path_factory):
     """Someone else's database: in Turkish if the server has ICU, with pgvector off the path.
 
     Its default model is "planted". "raw" has the paper's raw weights, and but for SaSA three
@@ -74,7 +64,7 @@ def foreign_url_for(server_url, create_database, small_texts, tmp_path_factory):
 
     @cache
     def url_for(method):
-        url = create_database(f"TEMPLATE template0 ENCODING 'UTF8' {locale}")
+        url = create_empty_database(f"TEMPLATE template0 ENCODING 'UTF8' {locale}")
         with open_connection(url) as connection:
             connection.execute('CREATE SCHEMA "Add ons"; CREATE EXTENSION vector SCHEMA "Add ons"')
             ensure_installed(connection)

@@ -6,7 +6,6 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from scipy.special import softmax
-from threadpoolctl import threadpool_limits
 
 from mpvsm_db.algorithms.cluster_settings import ClusterSettings
 from mpvsm_db.algorithms.contexts import context_vectors
@@ -31,7 +30,7 @@ GOD = "a temple of {} and Artemis at Delphi"
 @pytest.fixture(scope="module")
 def trained(demo_url):
     """What training had in hand when it built the demo."""
-    with in_process(), threadpool_limits(1), open_site(demo_url, 1) as site:
+    with in_process(), open_site(demo_url, 1) as site:
         [(settings,)] = site.connection.execute("SELECT settings::jsonb FROM mpvsm.models")
         corpus_id = hold_corpus(site.connection, site.lease, "demo")
         corpus = read_corpus(site, corpus_id, settings["min_count"], 1, ignore_progress)

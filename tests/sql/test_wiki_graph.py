@@ -53,9 +53,11 @@ def dump(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def url(create_database, dump):
+def url(create_empty_database, dump):
     # In this locale, lower() and upper() know only ASCII.
-    url = create_database("TEMPLATE template0 ENCODING 'UTF8' LOCALE_PROVIDER libc LOCALE 'C'")
+    url = create_empty_database(
+        "TEMPLATE template0 ENCODING 'UTF8' LOCALE_PROVIDER libc LOCALE 'C'"
+    )
     with open_connection(url) as connection:
         ensure_installed(connection)
     load(url, plan_parts([dump]), "wiki")

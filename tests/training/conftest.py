@@ -1,17 +1,13 @@
 import pytest
 
 from mpvsm_db.db.connection import open_connection
-from mpvsm_db.db.migrations import ensure_installed
 from mpvsm_db.db.sweeping import abandon_stopped_builds
 from tests.queries import Asker
 
 
 @pytest.fixture(scope="session")
 def installed_url(create_database):
-    url = create_database()
-    with open_connection(url) as connection:
-        ensure_installed(connection)
-    return url
+    return create_database()
 
 
 @pytest.fixture
