@@ -16,7 +16,7 @@ from mpvsm_db.db.connection import open_connection
 from mpvsm_db.db.local_server import LocalServer
 from mpvsm_db.evaluation.judgements import Use
 
-from . import building, gensim_build, priors, quality_report, queries, speed_report
+from . import building, bulk, commands, gensim_build, priors, quality_report, queries, speed_report
 from .building import MODEL
 from .calibration import calibration_section
 from .environment import environment_section
@@ -76,7 +76,9 @@ def compare(
                 slow_peer = _gensim_system(folder, gensim_build.SKIP_GRAM_VECTORS, tuning)
                 quality[SKIP_GRAM] = score_system(slow_peer, suite)
             _announce("Timing queries")
-            word_queries, join = _measure_queries(url, ours, peer.vectors), queries.time_join(ours)
+            word_queries = _measure_queries(url, ours, peer.vectors)
+            pair_seconds, command_seconds = bulk.time_pairs(ours), commands.time_commands(ours)
+            disambiguation = bulk.time_disambiguation(ours)
             _announce("Building with a prior")
             prior = priors.run_with_prior(dumps, server, peer, suite.word_pairs["WS353"])
             quality[WITH_PRIOR] = score_system(SqlSystem(connection, priors.MODEL), suite)
@@ -87,7 +89,9 @@ def compare(
                 cache_was_warm=cache_was_warm,
                 quality=quality | _score_controls(url, suite),
                 queries=word_queries,
-                join=join,
+                pair_seconds=pair_seconds,
+                disambiguation=disambiguation,
+                command_seconds=command_seconds,
                 prior=prior,
                 one_sense=one_sense_shares(ours.model, wordnet) if wordnet else {},
                 minority_neighbours={
@@ -105,7 +109,9 @@ def compare(
                 calibration_section(ours.model, suite.labelled_uses),
                 quality_report.prior_section(results.prior),
                 speed_report.queries_section(results),
-                speed_report.join_section(results),
+                speed_report.pairs_section(results),
+                speed_report.disambiguation_section(results),
+                speed_report.commands_section(results),
                 targets_section(results),
             ]
 

@@ -4,7 +4,6 @@ import math
 import random
 import time
 from collections.abc import Callable, Collection, Container, Sequence
-from dataclasses import dataclass
 from statistics import median
 from typing import Any, TypeVar
 
@@ -17,25 +16,15 @@ from .sql_system import SqlSystem
 Item = TypeVar("Item")
 
 SAMPLE_SIZE = 200
-JOIN_ROWS = 100_000
-JOIN_ROUNDS = 3
 # Short turns spread a machine's changing speed evenly. With single calls, each side would instead
 # always run just after the other had emptied the processor's caches.
 TURN = 20
 
 
-@dataclass(frozen=True, slots=True)
-class JoinTimes:
-    """Median seconds to score every pair."""
-
-    function: float
-    plain: float
-
-
 def sample_uses(system: SqlSystem, shared: Container[str]) -> dict[str, list[Use]]:
     """Common and rare words that both sides know, each in one of its sentences in the corpus."""
     generator = random.Random(0)
-    words = [word for word in _vocabulary(system) if word in shared]
+    words = [word for word in vocabulary(system) if word in shared]
     bands = {"common": words[: len(words) // 20 + 1], "rare": words[len(words) // 2 :]}
 
     def use_of(word: str) -> Use:
@@ -67,10 +56,21 @@ def time_in_turns(
     return seconds
 
 
+def median_seconds(jobs: dict[str, Callable[[], object]], rounds: int) -> dict[str, float]:
+    """Run every job in each round."""
+    seconds: dict[str, list[float]] = {name: [] for name in jobs}
+    for _ in range(rounds):
+        for name, job in jobs.items():
+            started = time.perf_counter()
+            job()
+            seconds[name].append(time.perf_counter() - started)
+    return {name: median(times) for name, times in seconds.items()}
+
+
 def recalls(system: SqlSystem, uses: Sequence[Use]) -> tuple[float, float]:
     """The share of an exact scan's top ten that near_synonyms finds, without and with contexts."""
     # Asking for more than are stored makes it scan, under the same ranking.
-    scanning = _version(system, "stored_synonyms") + 1
+    scanning = version_column(system, "stored_synonyms") + 1
 
     def recall(ask: Callable[[Any, int], list[list[str] | None]], items: Sequence[Any]) -> float:
         found, exact = ([(words or [])[:10] for words in ask(items, n)] for n in (10, scanning))
@@ -89,36 +89,8 @@ def recall_of(found: Sequence[Collection[str]], exact: Sequence[Collection[str]]
     return held / total if total else math.nan
 
 
-def time_join(system: SqlSystem) -> JoinTimes:
-    """Score random pairs of words with semantic_similarity, and straight from their vectors."""
-    connection, generator, words = system.connection, random.Random(0), _vocabulary(system)
-    queries = [
-        sql.SQL("SELECT sum(mpvsm.semantic_similarity(a, b, {})) FROM pairs").format(
-            system.model.name
-        ),
-        sql.SQL(
-            """SELECT sum(mpvsm_store.dot(x.vector, y.vector)) FROM pairs
-               JOIN mpvsm_store.words x ON x.model_id = {0} AND x.word = a
-               JOIN mpvsm_store.words y ON y.model_id = {0} AND y.word = b"""
-        ).format(_version(system, "model_id")),
-    ]
-    connection.execute('CREATE TEMPORARY TABLE pairs (a text COLLATE "C", b text COLLATE "C")')
-    connection.execute(
-        "INSERT INTO pairs SELECT * FROM unnest(%s::text[], %s::text[])",
-        [generator.choices(words, k=JOIN_ROWS) for _ in range(2)],
-    )
-    connection.execute("ANALYZE pairs")
-    seconds: list[list[float]] = [[], []]
-    for _ in range(JOIN_ROUNDS):
-        for query, times in zip(queries, seconds, strict=True):
-            started = time.perf_counter()
-            connection.execute(query)
-            times.append(time.perf_counter() - started)
-    connection.execute("DROP TABLE pairs")
-    return JoinTimes(*map(median, seconds))
-
-
-def _vocabulary(system: SqlSystem) -> list[str]:
+def vocabulary(system: SqlSystem) -> list[str]:
+    """The model's words, commonest first."""
     rows = system.connection.execute(
         "SELECT word FROM mpvsm.words WHERE model = %s ORDER BY occurrences DESC, word",
         [system.model.name],
@@ -126,7 +98,8 @@ def _vocabulary(system: SqlSystem) -> list[str]:
     return [word for (word,) in rows]
 
 
-def _version(system: SqlSystem, column: str) -> int:
+def version_column(system: SqlSystem, column: str) -> int:
+    """A number that is recorded for the model's published version."""
     query = sql.SQL(
         "SELECT {} FROM mpvsm_store.model_versions WHERE model_id = mpvsm_store.model_id(%s)"
     )

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from .building import Build, WarmUp
 from .quality import Quality
-from .queries import JoinTimes
 
 OURS, PEER, ONE_PROTOTYPE, RANDOM_CLUSTERS = "mpvsm", "gensim", "one prototype", "random clusters"
 WITH_PRIOR, SKIP_GRAM = "with a prior", "gensim skip-gram"
@@ -18,6 +17,21 @@ class WordQueries:
 
     seconds: dict[str, list[float]]
     recall: dict[str, float]
+
+
+@dataclass(frozen=True, slots=True)
+class Disambiguation:
+    """One pass over a table of sentences, beside MiniLM's on a sample of them."""
+
+    rows: int
+    seconds: float
+    is_parallel: bool
+    sample: int
+    minilm_seconds: float
+
+    @property
+    def times_minilm(self) -> float:
+        return (self.rows / self.seconds) / (self.sample / self.minilm_seconds)
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +53,9 @@ class Results:
     cache_was_warm: bool
     quality: dict[str, Quality]
     queries: dict[str, WordQueries]
-    join: JoinTimes
+    pair_seconds: dict[str, float]
+    disambiguation: Disambiguation
+    command_seconds: dict[str, float]
     prior: PriorRun
     one_sense: dict[str, tuple[float, int]]
     """By kind of noun: the share that has one sense, and how many were judged."""

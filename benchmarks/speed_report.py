@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from .bulk import PAIR_ROUNDS, ROWS, USES_A_WORD
+from .commands import COMMAND_ROUNDS
 from .markdown import section
-from .queries import JOIN_ROUNDS, JOIN_ROWS, TURN
+from .queries import TURN
 from .results import OURS, PEER, Results
 
 
@@ -74,14 +76,46 @@ def queries_section(results: Results) -> str:
     )
 
 
-def join_section(results: Results) -> str:
-    """A function on each row, against the least that the same answer could cost."""
-    times = {
-        "semantic_similarity": results.join.function,
-        "Plain join with one inner product": results.join.plain,
+def pairs_section(results: Results) -> str:
+    """Each way to score many pairs, beside the least that the same answer could cost."""
+    return section(
+        f"Similarity of {ROWS:,} random pairs",
+        ["Query", f"Seconds, median of {PAIR_ROUNDS}", "µs a pair"],
+        (
+            [name, f"{seconds:.2f}", f"{seconds / ROWS * 1e6:.1f}"]
+            for name, seconds in results.pair_seconds.items()
+        ),
+        "Each runs in one process of the server. In SQL the pairs come from a table and the scores "
+        "are summed. The client sends two lists of words, and gets a list of scores back.",
+    )
+
+
+def disambiguation_section(results: Results) -> str:
+    """A LATERAL join over a table of sentences, beside embedding them."""
+    run = results.disambiguation
+    jobs = {
+        "`disambiguate` in a LATERAL join": (run.rows, run.seconds),
+        "all-MiniLM-L6-v2, ONNX Runtime": (run.sample, run.minilm_seconds),
     }
     return section(
-        f"Similarity of {JOIN_ROWS:,} random pairs",
-        ["Query", f"Seconds, median of {JOIN_ROUNDS}", "µs a row"],
-        ([name, f"{time:.2f}", f"{time / JOIN_ROWS * 1e6:.1f}"] for name, time in times.items()),
+        "Disambiguating a table",
+        ["Job", "Sentences", "Seconds", "A second"],
+        (
+            [job, f"{count:,}", f"{seconds:.1f}", f"{count / seconds:,.0f}"]
+            for job, (count, seconds) in jobs.items()
+        ),
+        f"The table holds {USES_A_WORD} of the corpus's sentences for each of the commonest "
+        f"ambiguous words, shuffled. PostgreSQL chose a {'parallel' if run.is_parallel else 'serial'} "
+        "plan. MiniLM only embeds a random sample of them, on every core, with its weights loaded "
+        "and like lengths batched.",
+    )
+
+
+def commands_section(results: Results) -> str:
+    """A query from the shell, beside starting Python with the driver."""
+    return section(
+        "Whole processes",
+        ["Command", f"Milliseconds, median of {COMMAND_ROUNDS}"],
+        ([name, f"{1000 * seconds:.0f}"] for name, seconds in results.command_seconds.items()),
+        "The word is the one with the most senses, and the local server is already running.",
     )

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import median
 
+from .bulk import ALL_ROWS, EACH_ROW, FROM_CLIENT, PLAIN_JOIN
+from .commands import BARE_START, SENSES
 from .markdown import section
 from .quality import Quality
 from .results import (
@@ -74,15 +76,23 @@ def speed_targets(results: Results) -> Iterator[Target]:
             yield Target(f"Build: times {peer}'s speed", speed, ">=", least)
     yield Target(f"Build seconds {WITH_PRIOR}", results.prior.seconds, "<=", 1.5 * ours.seconds)
     yield Target("Peak memory, GB", ours.memory.peak_bytes / 1e9, "<", 4)
-    for call, least in ((ALONE, 5), (IN_CONTEXT, 1)):
+    for call, least in ((ALONE, 10), (IN_CONTEXT, 2)):
         for sample, queries in results.queries.items():
             speed = median(queries.seconds[MOST_SIMILAR]) / median(queries.seconds[call])
             yield Target(
                 f"{call}, {sample} words: times {MOST_SIMILAR}'s speed", speed, ">=", least
             )
             yield Target(f"{call}, {sample} words: recall", queries.recall[call], ">=", 0.95)
-    cost = results.join.function / results.join.plain
-    yield Target("semantic_similarity: times a plain join's cost", cost, "<=", 20)
+    seconds = results.pair_seconds | results.command_seconds
+    for name, ours_name, least_name, most in (
+        ("semantic_similarity: times a plain join's cost", EACH_ROW, PLAIN_JOIN, 20),
+        ("semantic_similarities: times a plain join's cost", ALL_ROWS, PLAIN_JOIN, 4),
+        ("Pairs from the client: times their cost in SQL", FROM_CLIENT, ALL_ROWS, 1.5),
+        (f"{SENSES}: times the cost of {BARE_START}", SENSES, BARE_START, 2),
+    ):
+        yield Target(name, seconds[ours_name] / seconds[least_name], "<=", most)
+    speed = results.disambiguation.times_minilm
+    yield Target("disambiguate over a table: times MiniLM's speed", speed, ">=", 30)
 
 
 def targets_section(results: Results) -> str:
