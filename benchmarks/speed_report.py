@@ -93,6 +93,7 @@ def pairs_section(results: Results) -> str:
 def disambiguation_section(results: Results) -> str:
     """A LATERAL join over a table of sentences, beside embedding them."""
     run = results.disambiguation
+    plan = "parallel" if run.is_parallel else "serial"
     jobs = {
         "`disambiguate` in a LATERAL join": (run.rows, run.seconds),
         "all-MiniLM-L6-v2, ONNX Runtime": (run.sample, run.minilm_seconds),
@@ -105,9 +106,8 @@ def disambiguation_section(results: Results) -> str:
             for job, (count, seconds) in jobs.items()
         ),
         f"The table holds {USES_A_WORD} of the corpus's sentences for each of the commonest "
-        f"ambiguous words, shuffled. PostgreSQL chose a {'parallel' if run.is_parallel else 'serial'} "
-        "plan. MiniLM only embeds a random sample of them, on every core, with its weights loaded "
-        "and like lengths batched.",
+        f"ambiguous words, shuffled. PostgreSQL chose a {plan} plan. MiniLM only embeds a random "
+        "sample of them, on every core, with its weights loaded and like lengths batched.",
     )
 
 
