@@ -63,6 +63,13 @@ def checked(name: str, value: Any) -> Any:
     raise QueryError(f"{name} can't be {value!r:.80}.", f"Give {wanted}.")
 
 
+def checked_name(name: object) -> str:
+    """The name of a model or a corpus to make or change."""
+    if not isinstance(name, str):
+        raise QueryError(f"A name can't be {name!r:.80}.", "Give a str.")
+    return name
+
+
 def checked_columns(arguments: Mapping[str, Any], many: Mapping[str, list[Any]]) -> list[list[Any]]:
     """A list for each argument, all of one length. One that isn't in `many` is repeated."""
     lengths = {len(values) for values in many.values()}
