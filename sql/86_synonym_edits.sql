@@ -1,4 +1,4 @@
--- Approving and blocking synonyms. 45_synonym_decisions.sql works out what the log comes to.
+-- Approving and blocking synonyms. 44_synonym_decisions.sql works out what the log comes to.
 
 CREATE OR REPLACE FUNCTION mpvsm_store.synonym_key(typed text) RETURNS text
 LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$

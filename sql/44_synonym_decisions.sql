@@ -1,4 +1,4 @@
--- What people have decided about a word's synonyms (85_synonym_edits.sql records it). Decisions are
+-- What people have decided about a word's synonyms (86_synonym_edits.sql records it). Decisions are
 -- read at query time and never written into a version, so retraining and rollback can't lose them.
 
 -- A word's inflections, or just itself if the model doesn't know it.
