@@ -21,7 +21,10 @@ from .pages import read_page
 from .scanner import TAIL_BYTES, ends_dump, split_pages, tagged_runs
 from .site import Site
 
-PART_BYTES = 12 << 20
+# About one batch of text. Smaller parts would store more rows, as each has one for every word.
+PART_BYTES = 32 << 20
+# For parts that carry their XML, several of which wait in memory for each worker.
+CARRIED_BYTES = 12 << 20
 # Wikipedia's XML shrinks to between a quarter and a fifth under bzip2.
 BZIP2_RATIO = 4
 CHUNK_BYTES = 1 << 20
@@ -51,7 +54,7 @@ class ByteRange:
         own = _xml_between(self.source, self.start, self.stop)
         if self.stop == self.source.size:
             own = _to_the_closing_tag(own)
-        following = _xml_between(self.source, self.stop, self.source.size)
+        following = _xml_from(self.source, self.stop)
         with reading(self.source.label):
             yield from _documents(split_pages(own, following), self.site, self.source.label)
 
@@ -113,7 +116,12 @@ def _has_ranges(source: Source, head: bytes) -> bool:
 
 def _xml_between(source: Source, start: int, stop: int) -> Iterator[bytes]:
     chunks = source.stored_chunks(start, stop, CHUNK_BYTES)
-    return multistream.decompress(chunks) if source.compression else chunks
+    yield from multistream.decompress(b"".join(chunks)) if source.compression else chunks
+
+
+def _xml_from(source: Source, start: int) -> Iterator[bytes]:
+    with source.open(start) as (stream, _):
+        yield from iter(partial(stream.read, CHUNK_BYTES), b"")
 
 
 def _check(source: Source, head: bytes, options: Options) -> None:
@@ -169,19 +177,20 @@ def _plan(sources: Iterable[Source], options: Options) -> Iterator[Part]:
 
 def _range_ends(source: Source) -> Iterator[int]:
     """Yield the end of each range, stopping early at a stream that is too long for one part."""
-    step = PART_BYTES // BZIP2_RATIO if source.compression else PART_BYTES
-    position = 0
+    parts = source.size * (BZIP2_RATIO if source.compression else 1) / PART_BYTES
+    # Even ranges end together, and a file of half a part is already worth two workers.
+    count = max(round(parts), 2) if parts > 0.5 else 1
+    step = source.size // count
     with open(source.path, "rb") as file:
-        while source.size - position > step * 4 // 3:
-            position += step
+        for end in (number * step for number in range(1, count)):
             if source.compression:
-                start = next(multistream.stream_starts(file, position, step), None)
+                start = next(multistream.stream_starts(file, end, step), None)
                 if start is None:
                     return
                 if source.size - start < _SCRAP_BYTES:
                     break
-                position = start
-            yield position
+                end = start
+            yield end
     yield source.size
 
 
@@ -196,7 +205,7 @@ def _batches(
         pages: list[bytes] = []
         size = 0
         for page in split_pages(_to_the_closing_tag(chunks)):
-            if size >= PART_BYTES:
+            if size >= CARRIED_BYTES:
                 yield PageBatch(source.label, site, pages, options.share(tell() - start))
                 pages, size, start = [], 0, tell()
             pages.append(page)

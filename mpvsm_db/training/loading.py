@@ -19,8 +19,8 @@ from ..db.partitions import partition
 from .addresses import BATCHES_PER_PART, address, pack_places
 from .wiki_staging import stage_part
 
-# Larger batches make fewer occurrence rows, and take about 25 bytes of memory a character.
-BATCH_LENGTH = 8_000_000
+# Larger batches make fewer occurrence rows. This is near the most that an address allows.
+BATCH_LENGTH = 16_000_000
 
 _COLUMNS = {
     "documents": {

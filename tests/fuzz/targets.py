@@ -65,7 +65,7 @@ def bzip2_streams(data, folder):
     packed = b"".join(streams)
     starts = list(multistream.stream_starts(io.BytesIO(packed), 0, len(packed)))
     assert starts == [len(b"".join(streams[:n])) for n in range(len(streams))], "a stream is lost"
-    whole = b"".join(multistream.decompress(_chunks(packed, 1 + len(packed) // 7)))
+    whole = b"".join(multistream.decompress(packed))
     assert whole == bz2.decompress(packed), "the content has changed"
     _load(folder / "wiki.xml.bz2", packed)
     _load(folder / "wiki.xml.bz2", packed[: sum(data) % (len(packed) + 1)] + data[:4])

@@ -71,6 +71,7 @@ FORMS = {
 @pytest.fixture
 def small_parts(monkeypatch):
     monkeypatch.setattr(dump, "PART_BYTES", 2400)
+    monkeypatch.setattr(dump, "CARRIED_BYTES", 2400)
     monkeypatch.setattr(dump, "CHUNK_BYTES", 700)
 
 
