@@ -9,7 +9,7 @@ import pytest
 from mpvsm_db.errors import SourceError
 from mpvsm_db.loaders import Document, text_parts
 from mpvsm_db.options import TrainingOptions
-from mpvsm_db.training import builds
+from mpvsm_db.training import builds, corpus
 from mpvsm_db.training.workers import Workers
 
 
@@ -53,7 +53,7 @@ def train(url, corpus, name, **options):
 
 def load(url, parts, name):
     with in_process():
-        return builds.load(url, parts, name)
+        return corpus.load(url, parts, name)
 
 
 def dump_of(pages):

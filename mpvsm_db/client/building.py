@@ -88,9 +88,9 @@ class Building:
         progress = progress or ignore_progress
         rehearse = partial(self._rehearse_load, corpus, workers, scheduler)
         with planned(sources, loading, self._session.url, progress, rehearse) as parts:
-            from ..training import builds
+            from ..training.corpus import load
 
-            return builds.load(
+            return load(
                 self._session.url,
                 parts,
                 checked_name(corpus),

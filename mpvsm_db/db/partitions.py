@@ -53,7 +53,8 @@ class VersionKind:
 CORPUS = VersionKind(
     "corpus",
     "loaded_at",
-    ("occurrences", "passages", "documents", "wiki_pages", "wiki_links", "wiki_categories"),
+    # Those that take longest to index come first.
+    ("wiki_links", "occurrences", "passages", "documents", "wiki_pages", "wiki_categories"),
     0x6D707663,
     tuple(
         f"staged_{table}"

@@ -1,4 +1,4 @@
-"""The three jobs that change what a database holds. Each publishes all of its work or none.
+"""The jobs that train models. Each publishes all of its work or none, as `corpus.load` does.
 
 One that is stopped from outside keeps its work unpublished, and resumes when it is run again.
 """
@@ -27,27 +27,6 @@ _LOADING_SHARE = 0.25
 # In trainings.
 _READING_COST = 0.08
 _TRAINED = "trained"
-
-
-def load(
-    url: str,
-    parts: Iterable[Part],
-    name: str,
-    *,
-    min_words: int = 0,
-    workers: int | None = None,
-    scheduler: str | None = None,
-    progress: Progress = ignore_progress,
-) -> LoadReport:
-    """Load parts as the corpus `name`. Models of its earlier version keep their own text."""
-    with open_site(url, workers, scheduler) as site:
-        progress = site.announcing(progress)
-        site.take_turns(CORPUS, [name], progress)
-        corpus = site.begin(CORPUS, name, corpus_recipe(site.connection, parts, min_words))
-        report = fill_corpus(site, corpus, parts, min_words, progress)
-        with site.publishing():
-            versions.publish_corpus(site.connection, corpus.id)
-    return report
 
 
 def train(

@@ -12,15 +12,17 @@ from psycopg.types.json import Jsonb
 
 from mpvsm_db.loaders import Part, Plan, common_type
 
+from ..db import versions
 from ..db.partitions import CORPUS, partition
 from ..db.unfinished import Begun
 from ..errors import SourceError
 from ..options import require_at_least
-from ..progress import Progress, portion
+from ..progress import Progress, ignore_progress, portion
 from .indexing import index_version
 from .loading import kept_types
 from .parts import WIKI_FINISHED, WIKI_JOINED, load_parts
-from .site import Site
+from .recipes import corpus_recipe
+from .site import Site, open_site
 from .wiki_graph import GraphSize, finish_graph
 from .wiki_merging import merge_tables
 from .wiki_staging import Staging
@@ -46,6 +48,27 @@ class LoadReport:
     """How many rows were left out for having the id and the content of an earlier one."""
     bad_rows: int = 0
     """How many rows `skip_bad_rows` left out."""
+
+
+def load(
+    url: str,
+    parts: Iterable[Part],
+    name: str,
+    *,
+    min_words: int = 0,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress = ignore_progress,
+) -> LoadReport:
+    """Load parts as the corpus `name`. Models of its earlier version keep their own text."""
+    with open_site(url, workers, scheduler) as site:
+        progress = site.announcing(progress)
+        site.take_turns(CORPUS, [name], progress)
+        corpus = site.begin(CORPUS, name, corpus_recipe(site.connection, parts, min_words))
+        report = fill_corpus(site, corpus, parts, min_words, progress)
+        with site.publishing():
+            versions.publish_corpus(site.connection, corpus.id)
+    return report
 
 
 def fill_corpus(

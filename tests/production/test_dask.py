@@ -16,7 +16,8 @@ import mpvsm_db
 from mpvsm_db.cli.program import mpvsm
 from mpvsm_db.db.connection import open_connection, parse_url, url_of
 from mpvsm_db.errors import BuildError, SourceError
-from mpvsm_db.training import builds, dask_pool, tagging
+from mpvsm_db.training import dask_pool, tagging
+from mpvsm_db.training.corpus import load
 from tests.building import CutPart, dump_of, in_process
 from tests.production.job import at, eventually, stored
 from tests.wikis import planted_pages
@@ -120,7 +121,7 @@ def test_a_failed_task_is_explained_and_logs_no_password(cluster, database_url):
     with open_connection(database_url) as connection:
         url = url_of(connection)
     with pytest.raises(SourceError, match="cut short"):
-        builds.load(url, [CutPart()], "m", scheduler=cluster.address)
+        load(url, [CutPart()], "m", scheduler=cluster.address)
     logs = "".join(log.read_text() for log in cluster.root.glob("*.log"))
     assert "cut short" in logs
     assert parse_url(url).get("password", url) not in logs

@@ -109,7 +109,7 @@ def test_a_task_that_runs_twice_at_once_takes_effect_once(database_url):
         assert list(pool.map(lambda _: journal.once("task", work), range(3))) == [{"rows": 1}] * 3
 
 
-@pytest.mark.parametrize("value", [os.getcwd, builds.load, Journal, io.BytesIO, pickle.Unpickler])
+@pytest.mark.parametrize("value", [os.getcwd, builds.build, Journal, io.BytesIO, pickle.Unpickler])
 def test_a_recorded_value_can_hold_only_data(tmp_path, value):
     with open(tmp_path / "value", "wb") as file:
         packing.pack(value, file)
