@@ -1,11 +1,12 @@
 """The command: python -m benchmarks.wiki_load DATA."""
 
 import bz2
+import operator
 import os
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
@@ -16,24 +17,34 @@ import psycopg
 
 from mpvsm_db.db.connection import open_connection
 from mpvsm_db.db.local_server import LocalServer
+from mpvsm_db.db.partitions import CORPUS
 from mpvsm_db.errors import MpvsmError
 
 from .building import EXCERPT
 from .environment import environment_section, usable_cores
 from .markdown import section
 
-TARGET = 2
+TARGET = 3
 
+_BYTES = """
+    SELECT (SELECT coalesce(sum(octet_length(text)), 0) FROM mpvsm_store.passages p
+            WHERE p.corpus_id = c.corpus_id),
+           (SELECT sum(pg_table_size(format('mpvsm_store.%%s_%%s', stem, corpus_id)))::bigint
+            FROM unnest(%s::text[]) stem)
+    FROM mpvsm_store.corpus_versions c WHERE name = %s AND is_current
+"""
 _MPVSM = ("-m", "mpvsm_db")
 _WIKIPEDIA2VEC = ("-c", "from wikipedia2vec.cli import cli; cli()")
 
 
-class Seconds(NamedTuple):
-    """Wall-clock time on one file."""
+class Figures(NamedTuple):
+    """Three wall-clock times in seconds, then two sizes in bytes."""
 
     bz2: float
     wikipedia2vec: float
     mpvsm: float
+    text: int
+    tables: int
 
 
 @click.command()
@@ -60,48 +71,68 @@ def _compare(dumps: Sequence[Path]) -> list[str]:
     from .comparison import private_server
 
     load_before = os.getloadavg()[0]
-    with private_server() as (server, folder):
-        first_load = _load(EXCERPT, "warm-up", server)
+    with private_server() as (server, folder), open_connection(server.start()) as connection:
+        first_load = _load([EXCERPT], "warm-up", server)
         # Every load comes last, so that the server's work after one can't slow the others.
-        others = [(_decompress(dump), _build_dump_db(dump, folder)) for dump in dumps]
-        seconds = {
-            dump.name: Seconds(*other, _load(dump, f"dump {number}", server))
-            for number, (dump, other) in enumerate(zip(dumps, others, strict=True))
-        }
-        with open_connection(server.start()) as connection:
-            [(articles, links, categories)] = connection.execute(
-                "SELECT "
-                + ", ".join(
-                    f"(SELECT count(*) FROM mpvsm.{view} WHERE corpus <> 'warm-up')"
-                    for view in ("documents", "wiki_links", "wiki_categories")
-                )
+        others = {dump: (_decompress(dump), _build_dump_db(dump, folder)) for dump in dumps}
+
+        def measure(corpus: str, files: Sequence[Path]) -> Figures:
+            bz2_alone, peer = map(sum, zip(*(others[file] for file in files), strict=True))
+            seconds = _load(files, corpus, server)
+            [(text, tables)] = connection.execute(_BYTES, [list(CORPUS.tables), corpus])
+            return Figures(bz2_alone, peer, seconds, text, tables)
+
+        figures = {dump.name: measure(f"dump {n}", [dump]) for n, dump in enumerate(dumps)}
+        if len(dumps) > 1:
+            figures["All, in one command"] = measure("all", dumps)
+        [(articles, links, categories)] = connection.execute(
+            "SELECT "
+            + ", ".join(
+                f"(SELECT count(*) FROM mpvsm.{view} WHERE corpus LIKE 'dump %')"
+                for view in ("documents", "wiki_links", "wiki_categories")
             )
-            setting = environment_section(connection, dumps, load_before)
+        )
+        setting = environment_section(connection, dumps, load_before)
     stored = f"{articles:,} articles, {links:,} links and {categories:,} category links"
-    return [setting, loading_section(seconds, stored, first_load, version("wikipedia2vec"))]
+    return [setting, loading_section(figures, stored, first_load, version("wikipedia2vec"))]
 
 
 def loading_section(
-    seconds: dict[str, Seconds], stored: str, first_load: float, peer_version: str
+    figures: Mapping[str, Figures], stored: str, first_load: float, peer_version: str
 ) -> str:
-    """Each file's times, their sum, and whether that meets the target."""
-    total = Seconds(*map(sum, zip(*seconds.values(), strict=True)))
-    rows = [
-        [name, *(f"{each:.1f} s" for each in times), f"{times.wikipedia2vec / times.mpvsm:.2f}x"]
-        for name, times in (seconds | {"All": total}).items()
-    ]
-    verdict = "met" if total.wikipedia2vec >= TARGET * total.mpvsm else "missed"
+    """Each load's figures, and its three ratios against their targets."""
     return section(
-        "Loading a wiki",
-        ["File", "bz2 alone", f"wikipedia2vec {peer_version}", "mpvsm", "Speed-up"],
-        rows,
-        f"The target of {TARGET}x is {verdict}. mpvsm stored and indexed {stored}, with the place "
-        "of every word.",
-        "Times are wall-clock. bz2 uses one core. Each tool runs once a file as a fresh process, "
-        "with a worker for each core, and mpvsm shares the cores with PostgreSQL. A first load of "
-        f"the demo's excerpt, which creates the tables and compiles, took {first_load:.1f} s and "
-        "isn't counted.",
+        "Loading",
+        [
+            *("Input", "mpvsm", f"wikipedia2vec {peer_version}", f"Speed-up (at least {TARGET}x)"),
+            *("bz2 alone", f"mpvsm / bz2 (at most {TARGET}x)"),
+            *("Text", "Tables", f"Tables / text (at most {TARGET}x)"),
+        ],
+        [[name, *_cells(each)] for name, each in figures.items()],
+        f"mpvsm stored and indexed {stored}, with the place of every word. Text is the cleaned "
+        "text in UTF-8, and tables are all of the corpus's, without indexes (`pg_table_size`).",
+        "Times are wall-clock. bz2 is Python's module, on one core; mpvsm uses a faster decoder. "
+        "Each tool runs as a fresh process with a worker for each core, and mpvsm shares the cores "
+        "with PostgreSQL. wikipedia2vec takes one file a run, so its time for several is their "
+        "sum. A first load of the demo's excerpt, which creates the tables and compiles, took "
+        f"{first_load:.1f} s and isn't counted.",
     )
+
+
+def _cells(figures: Figures) -> list[str]:
+    def judged(ratio: float, is_met: Callable[[float, float], bool]) -> str:
+        return f"{ratio:.2f}x, {'met' if is_met(ratio, TARGET) else 'missed'}"
+
+    return [
+        f"{figures.mpvsm:.1f} s",
+        f"{figures.wikipedia2vec:.1f} s",
+        judged(figures.wikipedia2vec / figures.mpvsm, operator.ge),
+        f"{figures.bz2:.1f} s",
+        judged(figures.mpvsm / figures.bz2, operator.le),
+        f"{figures.text / 1e6:.1f} MB",
+        f"{figures.tables / 1e6:.1f} MB",
+        judged(figures.tables / figures.text, operator.le) if figures.text else "",
+    ]
 
 
 def _decompress(dump: Path) -> float:
@@ -117,9 +148,9 @@ def _build_dump_db(dump: Path, folder: Path) -> float:
     return _time(*_WIKIPEDIA2VEC, "build-dump-db", dump, output, "--pool-size", usable_cores())
 
 
-def _load(dump: Path, corpus: str, server: LocalServer) -> float:
+def _load(dumps: Sequence[Path], corpus: str, server: LocalServer) -> float:
     options = ["--corpus", corpus, "--db", server.start(), "--workers", usable_cores()]
-    return _time(*_MPVSM, "load", dump, *options)
+    return _time(*_MPVSM, "load", *dumps, *options)
 
 
 def _time(*arguments: object) -> float:

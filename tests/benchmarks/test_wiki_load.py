@@ -1,9 +1,16 @@
+import re
+
 import pytest
 
-from benchmarks.wiki_load import Seconds, loading_section
+from benchmarks.wiki_load import Figures, loading_section
 
 
-@pytest.mark.parametrize(("ours", "verdict"), [(10, "2x is met"), (10.1, "2x is missed")])
-def test_the_target_is_judged_on_the_sum_of_the_files(ours, verdict):
-    seconds = {"a": Seconds(1, 20, 5), "b": Seconds(1, 10, ours)}
-    assert verdict in loading_section(seconds, "nothing", 1, "2.0")
+@pytest.mark.parametrize(
+    ("figures", "verdicts"),
+    [
+        (Figures(2, 18, 6, 10, 30), ["3.00x, met"] * 3),
+        (Figures(1, 10, 5, 10, 40), ["2.00x, missed", "5.00x, missed", "4.00x, missed"]),
+    ],
+)
+def test_each_ratio_is_judged_in_its_own_direction(figures, verdicts):
+    assert re.findall(r"[\d.]+x, \w+", loading_section({"a": figures}, "", 1, "2.0")) == verdicts
