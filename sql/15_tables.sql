@@ -85,6 +85,17 @@ BEGIN
         'CREATE TABLE %1$s (LIKE mpvsm_store.%2$I INCLUDING STORAGE INCLUDING CONSTRAINTS,'
         ' CHECK (%3$I = %4$s)) WITH (toast_tuple_target = 8160);'
         'ALTER TABLE %1$s ALTER %3$I SET DEFAULT %4$s', made, parent, key, version);
+    -- No plan depends on these columns, which would take most of ANALYZE's time.
+    IF parent IN ('passages', 'occurrences') THEN
+        EXECUTE format('ALTER TABLE %s ALTER %I SET STATISTICS 0', made,
+                       CASE parent WHEN 'passages' THEN 'text' ELSE 'places' END);
+    END IF;
+    -- Passages are a fifth smaller under lz4, which unlike pglz takes next to no time.
+    IF parent = 'passages' AND (SELECT 'lz4' = ANY (enumvals) FROM pg_settings
+                                WHERE name = 'default_toast_compression') THEN
+        EXECUTE format('ALTER TABLE %s RESET (toast_tuple_target), ALTER text SET COMPRESSION lz4,'
+                       ' ALTER text SET STORAGE MAIN, ALTER sentence_starts SET STORAGE MAIN', made);
+    END IF;
     PERFORM mpvsm_store.adopt_table(made::regclass);
 END $$;
 

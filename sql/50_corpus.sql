@@ -52,11 +52,11 @@ RETURNS TABLE (
 LANGUAGE sql STABLE PARALLEL SAFE AS $$
     SELECT d.document, d.title, p.sentences_before + s.nth - 1, p.start_char + m.start,
            p.start_char + m.start + m.size,
-           substr(p.text, b.opens + 1, m.start - b.opens),
-           substr(p.text, m.start + 1, m.size),
-           rtrim(substr(p.text, m.start + m.size + 1, b.closes - m.start - m.size), E' \t\r\n'),
-           replace(left(p.text, m.start), '<', ' ') || '<b>' || substr(p.text, m.start + 1, m.size)
-               || '</b>' || substr(p.text, m.start + m.size + 1)
+           left(t.sentence, m.start - b.opens),
+           substr(t.sentence, m.start - b.opens + 1, m.size),
+           rtrim(substr(t.sentence, m.start - b.opens + m.size + 1), E' \t\r\n'),
+           replace(left(p.text, m.start), '<', ' ') || '<b>' || left(t.rest, m.size)
+               || '</b>' || right(t.rest, -m.size)
     FROM (SELECT * FROM mpvsm_store.passages
           WHERE corpus_id = corpus AND address <= location >> 7 ORDER BY address DESC LIMIT 1) p,
     LATERAL (SELECT * FROM mpvsm_store.documents
@@ -65,7 +65,10 @@ LANGUAGE sql STABLE PARALLEL SAFE AS $$
         AS m (start, size),
     LATERAL (SELECT width_bucket(m.start::smallint, p.sentence_starts)) AS s (nth),
     LATERAL (SELECT coalesce(p.sentence_starts[s.nth], 0),
-                    coalesce(p.sentence_starts[s.nth + 1], length(p.text))) AS b (opens, closes)
+                    coalesce(p.sentence_starts[s.nth + 1], 32767)) AS b (opens, closes),
+    -- Every cut decompresses the passage and counts its characters, so OFFSET keeps each to once.
+    LATERAL (SELECT substr(left(p.text, b.closes), b.opens + 1), substr(p.text, m.start + 1) OFFSET 0)
+        AS t (sentence, rest)
 $$;
 
 CREATE OR REPLACE FUNCTION mpvsm.occurrences(word text, model text DEFAULT NULL)

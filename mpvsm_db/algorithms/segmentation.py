@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from .tokens import MAX_WORD_LENGTH, TOKEN
 
-# Short enough that PostgreSQL keeps most passages inline and uncompressed.
-PASSAGE_LENGTH = 1800
+# PostgreSQL compresses only rows of over 2 kB. Four of this length then fill a page.
+PASSAGE_LENGTH = 2400
 
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 # One leading class lets the regex engine skip ahead quickly. A full stop after an initial or a
