@@ -46,6 +46,11 @@ CREATE OR REPLACE FUNCTION mpvsm_store.times(a vector, b vector) RETURNS vector
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN coalesce(a * b, a);
 
+-- Either may be NULL, which adds nothing.
+CREATE OR REPLACE FUNCTION mpvsm_store.plus(a vector, b vector) RETURNS vector
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN coalesce(a + b, a, b);
+
 -- pgvector has no scalar multiply.
 CREATE OR REPLACE FUNCTION mpvsm_store.scaled(v vector, factor float8) RETURNS vector
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
@@ -56,6 +61,12 @@ RETURNS vector LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE WHEN factor = 1 THEN mpvsm_store.single(dense, sparse)
             ELSE mpvsm_store.single(dense, sparse) * array_fill(
                 factor::real, ARRAY[vector_dims(mpvsm_store.half(dense, sparse))])::vector END;
+
+-- A millionth of v times a factor of at most 1, for sums whose length doesn't matter. It takes a third
+-- of the time of `scaled`: v gets one more dimension that dwarfs the others, and is normalised.
+CREATE OR REPLACE FUNCTION mpvsm_store.shrunk(v halfvec, factor real) RETURNS vector
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN subvector(l2_normalize(v::vector || ARRAY[1e6::real / factor]::vector), 1, vector_dims(v));
 
 -- In single precision: a sum of halfvecs would round at every step.
 CREATE OR REPLACE AGGREGATE mpvsm_store.total(vector) (

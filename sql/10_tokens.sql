@@ -66,11 +66,28 @@ BEGIN
                       mpvsm_store.max_text_bytes() / 4);
 END $$;
 
+-- In lower case, with a space for the commonest punctuation where it can't be part of a word, and one
+-- at the end. A final 's is a word of its own.
+CREATE OR REPLACE FUNCTION mpvsm_store.unpunctuated(content text) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN replace(regexp_replace(
+    lower(content COLLATE "C") || ' ',
+    $$[.,']?[!"$%&()/:;?\[\]\n\u2013\u2014\u201c\u201d]+|[.,'] $$, ' ', 'g'), $$'s $$, ' s ');
+
 CREATE OR REPLACE FUNCTION mpvsm.tokenize(content text, model text DEFAULT NULL) RETURNS text[]
 LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
+DECLARE
+    spaced text COLLATE "C";
 BEGIN
     IF octet_length(content) > mpvsm_store.max_text_bytes() THEN
         PERFORM mpvsm_store.refuse_long_text();
+    END IF;
+    -- Most sentences are then plain words between spaces. One search shows that, where matching the
+    -- words would take a search for each.
+    spaced := mpvsm_store.unpunctuated(content);
+    IF spaced ~ '^(?: |[a-z0-9]+(?:-[a-z0-9]+)* |[0-9]+(?:[.,][0-9]+)+ )*$'
+       AND spaced !~ '[^ ]{65}' THEN
+        RETURN array_remove(string_to_array(spaced, ' '), '');
     END IF;
     RETURN ARRAY(
         SELECT mpvsm_store.fold(token[1])

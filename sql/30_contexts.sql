@@ -6,90 +6,98 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN starts_with(form, stem)
    AND substr(form, length(stem) + 1) ~ '^(e*y?s|.?(e[sdr]|ing|est))$';
 
--- read_context for a term, whose words become one token. A mark on any of them chooses that use.
-CREATE OR REPLACE FUNCTION mpvsm_store.read_term_context(
-    key text, forms text[], context text, OUT tokens text[], OUT target integer)
+-- A context's words, and the places of those that stand between <b> and </b>.
+CREATE OR REPLACE FUNCTION mpvsm_store.marked_words(
+    context text, OUT words text[], OUT marked integer[])
 LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
 DECLARE
     pieces text[] COLLATE "C" := string_to_array(context COLLATE "C", '<b>');
-    words text[] COLLATE "C" := mpvsm.tokenize(replace(pieces[1], '</b>', ' '));
-    wanted text COLLATE "C" := key;
-    inflections text[] COLLATE "C" := forms;
-    more integer := cardinality(string_to_array(wanted, ' ')) - 1;
-    marks boolean[] := array_fill(false, ARRAY[cardinality(words)]);
     piece text COLLATE "C";
-    token text COLLATE "C";
+    token text;
     closing integer;
 BEGIN
+    words := mpvsm.tokenize(replace(pieces[1], '</b>', ' '));
+    marked := '{}';
     FOREACH piece IN ARRAY pieces[2:] LOOP
         closing := strpos(piece, '</b>');
+        -- One word is appended in place. Joining two arrays would copy both, at every mark.
         FOREACH token IN ARRAY mpvsm.tokenize(left(piece, greatest(closing - 1, 0))) LOOP
-            words := words || token;
-            marks := marks || true;
+            words := array_append(words, token COLLATE "C");
+            marked := marked || cardinality(words);
         END LOOP;
         FOREACH token IN ARRAY mpvsm.tokenize(replace(substr(piece, closing), '</b>', ' ')) LOOP
-            words := words || token;
-            marks := marks || false;
+            words := array_append(words, token COLLATE "C");
         END LOOP;
     END LOOP;
+END $$;
 
-    SELECT r.place INTO target
-    FROM (SELECT place::integer, string_agg(word, ' ') OVER run, sum(mark::integer) OVER run
-          FROM unnest(words, marks) WITH ORDINALITY AS w (word, mark, place)
-          WINDOW run AS (ORDER BY place ROWS BETWEEN CURRENT ROW AND more FOLLOWING))
-        AS r (place, run, marked)
-    WHERE r.run = ANY (inflections) OR mpvsm_store.has_stem(r.run, rtrim(wanted, 'ey'))
-    ORDER BY r.marked > more DESC, r.marked > 0 DESC, r.run = wanted DESC, r.place
-    LIMIT 1;
-    tokens := CASE WHEN target IS NULL THEN words
-                   ELSE words[:target - 1] || wanted || words[target + more + 1:] END;
+-- Where a term starts. A mark on any of its words chooses that use.
+CREATE OR REPLACE FUNCTION mpvsm_store.find_term(
+    term text, forms text[], words text[], marked integer[])
+RETURNS integer LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
+DECLARE
+    more integer := cardinality(string_to_array(term, ' ')) - 1;
+BEGIN
+    RETURN (
+        SELECT r.place
+        FROM (SELECT place, string_agg(word, ' ') OVER run, count(mark) OVER run
+              FROM unnest(words) WITH ORDINALITY AS w (word, place)
+              FULL JOIN unnest(marked) AS mark ON mark = place
+              WINDOW run AS (ORDER BY place ROWS BETWEEN CURRENT ROW AND more FOLLOWING))
+            AS r (place, run, marks)
+        WHERE r.run = ANY (forms) OR mpvsm_store.has_stem(r.run, rtrim(term, 'ey'))
+        ORDER BY r.marks > more DESC, r.marks > 0 DESC, r.run = term DESC, r.place
+        LIMIT 1);
 END $$;
 
 -- A context's words, and which of them is the target (NULL if none is). `forms` are the word's
--- inflections.
+-- inflections. A term's words become one token.
 CREATE OR REPLACE FUNCTION mpvsm_store.read_context(
     key text, forms text[], context text, OUT tokens text[], OUT target integer)
 LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
 DECLARE
-    pieces text[] COLLATE "C" := string_to_array(context COLLATE "C", '<b>');
-    words text[] COLLATE "C" := mpvsm.tokenize(replace(pieces[1], '</b>', ' '));
+    given record;
+    words text[] COLLATE "C";
+    marked integer[] := '{}';
     wanted text COLLATE "C" := key;
     inflections text[] COLLATE "C" := forms;
-    stem text COLLATE "C" := rtrim(wanted, 'ey');
-    piece text COLLATE "C";
-    token text COLLATE "C";
-    closing integer;
-    likeness integer;
-    best integer := 0;
+    place integer;
 BEGIN
-    FOREACH piece IN ARRAY pieces[2:] LOOP
-        closing := strpos(piece, '</b>');
-        IF closing > 0 THEN
-            FOREACH token IN ARRAY mpvsm.tokenize(left(piece, closing - 1)) LOOP
-                words := words || token;
-                likeness := CASE WHEN token = ANY (inflections) THEN 2
-                                 ELSE mpvsm_store.has_stem(token, stem)::integer END;
-                IF likeness > best THEN
-                    best := likeness;
-                    target := cardinality(words);
-                END IF;
-            END LOOP;
+    IF strpos(context COLLATE "C", 'b>') = 0 THEN
+        words := mpvsm.tokenize(context);
+    ELSE
+        given := mpvsm_store.marked_words(context);
+        words := given.words;
+        marked := given.marked;
+    END IF;
+    tokens := words;
+    IF strpos(wanted, ' ') > 0 THEN
+        target := mpvsm_store.find_term(wanted, inflections, words, marked);
+        IF target IS NOT NULL THEN
+            tokens := words[:target - 1] || wanted
+                      || words[target + cardinality(string_to_array(wanted, ' ')):];
         END IF;
-        -- One word is appended in place. Joining two arrays would copy both, at every mark.
-        FOREACH token IN ARRAY mpvsm.tokenize(replace(substr(piece, closing), '</b>', ' ')) LOOP
-            words := words || token;
-        END LOOP;
-    END LOOP;
+        RETURN;
+    END IF;
 
+    FOREACH place IN ARRAY marked LOOP
+        IF words[place] = ANY (inflections) THEN
+            target := place;
+            RETURN;
+        ELSIF target IS NULL AND mpvsm_store.has_stem(words[place], rtrim(wanted, 'ey')) THEN
+            target := place;
+        END IF;
+    END LOOP;
     target := coalesce(target, array_position(words, wanted));
     IF target IS NULL THEN
         SELECT min(array_position(words, form)) INTO target FROM unnest(inflections) AS form;
     END IF;
-    tokens := words;
 END $$;
 
 -- As mpvsm_db/algorithms/contexts.py builds it: the words around the target and the words next to
 -- it, each summed and brought to unit length. NULL if the context has no known word.
+--
+-- Setting a plan up costs as much here as running it, so the sum has as few nodes as it can.
 CREATE OR REPLACE FUNCTION mpvsm_store.context_vector(id integer, key text, context text)
 RETURNS halfvec LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE AS $$
 DECLARE
@@ -97,7 +105,9 @@ DECLARE
     weights real[];
     parsed record;
     tokens text[] COLLATE "C";
-    first integer := 1;
+    target integer;
+    topic mpvsm_store.model_versions.synonym_scale%TYPE;
+    neighbours topic%TYPE;
 BEGIN
     SELECT w.forms, v.distance_weights INTO forms, weights
     FROM mpvsm_store.word_of(id, key) w, mpvsm_store.model_versions v WHERE v.model_id = id;
@@ -106,41 +116,41 @@ BEGIN
     ELSIF octet_length(context) > mpvsm_store.max_text_bytes() THEN
         PERFORM mpvsm_store.refuse_long_text();
     END IF;
-    IF strpos(key COLLATE "C", ' ') = 0 THEN
-        parsed := mpvsm_store.read_context(key, forms, context);
-    ELSE
-        parsed := mpvsm_store.read_term_context(key, forms, context);
-    END IF;
+    parsed := mpvsm_store.read_context(key, forms, context);
     tokens := parsed.tokens;
-    IF parsed.target IS NOT NULL THEN
-        first := greatest(1, parsed.target - cardinality(weights));
-        tokens := tokens[first : parsed.target + cardinality(weights)];
+    target := parsed.target;
+    IF target IS NOT NULL THEN
+        tokens := tokens[target - cardinality(weights) : target + cardinality(weights)];
+        target := least(target, cardinality(weights) + 1);
     END IF;
 
-    RETURN (
-        SELECT mpvsm_store.total(part) FROM (
-            SELECT mpvsm_store.unit(mpvsm_store.total(mpvsm_store.scaled(c.vector, c.sparse, d.weight)))
-            FROM unnest(tokens) WITH ORDINALITY AS t (token, place),
-            LATERAL (SELECT c.vector, c.sparse FROM mpvsm_store.context_words c
-                     WHERE c.model_id = id AND c.word = t.token AND c."offset" = 0 LIMIT 1) c,
-            LATERAL (SELECT coalesce(weights[abs(first + t.place - 1 - parsed.target)], 1)
-                     OFFSET 0) AS d (weight)
-            WHERE t.token <> ALL (forms)
-            UNION ALL
-            SELECT mpvsm_store.unit(mpvsm_store.total(mpvsm_store.single(c.vector, NULL)))
-            FROM unnest(ARRAY[-2, -1, 1, 2]) AS step,
-            LATERAL (SELECT c.vector FROM mpvsm_store.context_words c
-                     WHERE c.model_id = id AND c."offset" = step
-                       AND c.word = tokens[parsed.target - first + 1 + step] LIMIT 1) c
-            WHERE tokens[parsed.target - first + 1 + step] <> ALL (forms)
-        ) AS parts (part));
+    -- The four neighbours come first, each with its step. For the window after them, that is NULL.
+    tokens := ARRAY[tokens[target - 2], tokens[target - 1], tokens[target + 1], tokens[target + 2]]
+              || tokens;
+    SELECT mpvsm_store.total(coalesce(
+               mpvsm_store.shrunk(c.vector, coalesce(weights[abs(t.distance)], 1)),
+               mpvsm_store.single(NULL, c.sparse))) FILTER (WHERE t.step IS NULL),
+           mpvsm_store.total(mpvsm_store.single(c.vector, NULL)) FILTER (WHERE t.step IS NOT NULL)
+    INTO topic, neighbours
+    FROM (SELECT unnest(tokens), unnest('{-2, -1, 1, 2}'::integer[]),
+                 generate_series(-3 - target, cardinality(tokens) - 4 - target))
+        AS t (token, step, distance),
+    LATERAL (SELECT c.vector, c.sparse FROM mpvsm_store.context_words c
+             WHERE c.model_id = id AND c.word = t.token AND c."offset" = coalesce(t.step, 0)
+             OFFSET 0) c
+    WHERE t.token <> ALL (forms);
+    topic := mpvsm_store.unit(topic);
+    neighbours := mpvsm_store.unit(neighbours);
+    RETURN mpvsm_store.half(mpvsm_store.plus(topic, neighbours));
 END $$;
+
+-- The chance that a context says nothing, which calibrates a dense model's probabilities.
+CREATE OR REPLACE FUNCTION mpvsm_store.doubt() RETURNS float8
+LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN 0.12;
 
 -- The movMF posterior over a word's prototypes given a context's vector, their shares if that is
 -- NULL, and uniform if there was no context at all. With a `sense`, over that sense's prototypes
 -- alone. Inlined, so callers pay only for the columns that they use.
---
--- On a dense model there is some `doubt` that the context says anything, which calibrates the result.
 --
 -- `blend` is the gentler weighting that the model's best measures use. It leaves out the shares,
 -- which reflect what the corpus happens to be about, and mostly trusts a context to pick the sense
@@ -156,15 +166,15 @@ RETURNS TABLE (
 LANGUAGE sql STABLE PARALLEL SAFE AS $$
     SELECT prototype_id, sense_id, probability, blend, fit, dense, sparse, candidate_scores
     FROM (
-        SELECT *, (1 - doubt) * odds / sum(odds) OVER () + doubt * share / sum(share) OVER ()
-                      AS probability,
+        SELECT prototype_id, sense_id, fit, dense, sparse, candidate_scores, hidden,
+               (1 - doubt) * odds / sum(odds) OVER () + doubt * share / sum(share) OVER ()
+                   AS probability,
                (0.4 * gentle + 0.6 * avg(gentle) OVER (PARTITION BY sense_id))
                    / sum(gentle) FILTER (WHERE hidden IS NOT TRUE) OVER () AS blend
         FROM (
-            SELECT *, CASE WHEN uniform THEN 1
-                           ELSE coalesce(coalesce(prior, share) * exp(evidence), share) END AS odds,
-                   CASE WHEN uniform THEN 1 ELSE coalesce(exp(0.6 * evidence), share) END AS gentle,
-                   CASE WHEN uniform OR centroid IS NULL THEN 0 ELSE 0.12 END::float8 AS doubt
+            SELECT prototype_id, sense_id, fit, dense, sparse, candidate_scores, hidden, share, doubt,
+                   CASE WHEN uniform THEN 1 ELSE coalesce(prior * exp(evidence), share) END AS odds,
+                   CASE WHEN uniform THEN 1 ELSE coalesce(exp(0.6 * evidence), share) END AS gentle
             FROM (
                 -- The floor keeps later products from underflowing, which PostgreSQL makes an error.
                 SELECT *, float8larger(-25, coalesce(
@@ -172,12 +182,18 @@ LANGUAGE sql STABLE PARALLEL SAFE AS $$
                               concentration * fit
                                   - max(concentration * fit) FILTER (WHERE bias IS NULL) OVER ()))
                               AS evidence
-                FROM (SELECT *, mpvsm_store.dot(
-                          mpvsm_store.half(centroid, coalesce(sparse_centroid, sparse)), around) AS fit
+                -- Windows copy their rows, so these are kept narrow. OFFSET leaves the centroids here.
+                FROM (SELECT prototype_id, sense_id, dense, sparse, candidate_scores, hidden, share,
+                             concentration, bias, coalesce(prior, share) AS prior,
+                             CASE WHEN uniform OR centroid IS NULL THEN 0
+                                  ELSE mpvsm_store.doubt() END AS doubt,
+                             mpvsm_store.dot(mpvsm_store.half(
+                                 centroid, coalesce(sparse_centroid, sparse)), around) AS fit
                       FROM mpvsm_store.prototypes
                       WHERE model_id = id AND word = key COLLATE "C"
                         AND (sense IS NULL OR sense_id = sense)
-                        AND (hidden IS NOT TRUE OR around IS NOT NULL AND NOT uniform)) AS fitted
+                        AND (hidden IS NOT TRUE OR around IS NOT NULL AND NOT uniform)
+                      OFFSET 0) AS fitted
             ) AS compared
         ) AS weighed
     ) AS shared

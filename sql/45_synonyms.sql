@@ -150,6 +150,7 @@ DECLARE
     scores real[];
     senses bigint[];
     around mpvsm_store.words.vector%TYPE;
+    place integer;
 BEGIN
     SELECT c.candidates, c.scores, c.sense_ids INTO candidates, scores, senses
     FROM mpvsm_store.synonym_candidates c WHERE c.model_id = id AND c.word = key;
@@ -161,22 +162,26 @@ BEGIN
         SELECT i, candidates[i], scores[i], senses[i], false FROM generate_series(1, n) AS i;
     ELSE
         around := mpvsm_store.context_vector(id, key, context);
-        RETURN QUERY
-        WITH by_sense AS MATERIALIZED (
-            SELECT p.sense_id, sum(p.probability) AS probability,
-                   mpvsm_store.total(mpvsm_store.scaled(p.candidate_scores, p.blend)) AS mixed
-            FROM mpvsm_store.posterior(id, key, context IS NULL, around, sense) p
-            GROUP BY p.sense_id),
-        best AS (
-            -- A word's only prototype has no scores of its own.
-            SELECT c.candidate, c.score, c.place
-            FROM unnest(candidates, (SELECT coalesce(mpvsm_store.total(s.mixed)::real[], scores)
-                                     FROM by_sense s)) WITH ORDINALITY AS c (candidate, score, place)
-            ORDER BY c.score DESC, c.place LIMIT n)
-        SELECT row_number() OVER (ORDER BY b.score DESC, b.place)::integer, b.candidate, b.score,
-               likeliest.sense_id, false
-        FROM best b,
-             (SELECT s.sense_id FROM by_sense s ORDER BY s.probability DESC, 1 LIMIT 1) likeliest;
+        -- A word's only prototype has no scores of its own.
+        SELECT coalesce(mpvsm_store.total(s.mixed)::real[], scores),
+               (array_agg(s.sense_id ORDER BY s.probability DESC, s.sense_id))[1]
+        INTO scores, sense_id
+        FROM (SELECT p.sense_id, sum(p.probability) AS probability,
+                     mpvsm_store.total(mpvsm_store.scaled(p.candidate_scores, p.blend)) AS mixed
+              FROM mpvsm_store.posterior(id, key, context IS NULL, around, sense) p
+              GROUP BY p.sense_id) s;
+        IF sense_id IS NULL THEN  -- the sense is another word's
+            RETURN;
+        END IF;
+        rank := 0;
+        guessed := false;
+        FOR score, place IN
+            SELECT unnest(scores), generate_series(1, cardinality(scores)) ORDER BY 1 DESC, 2 LIMIT n
+        LOOP
+            rank := rank + 1;
+            synonym := candidates[place];
+            RETURN NEXT;
+        END LOOP;
     END IF;
 END $$;
 

@@ -1,13 +1,6 @@
 -- A sense from a few examples: one prototype, which draws the contexts that differ from the word's
 -- usual ones in the way that the examples do.
 
-CREATE OR REPLACE FUNCTION mpvsm_store.read_use(key text, forms text[], context text)
-RETURNS TABLE (tokens text[], target integer) LANGUAGE sql STABLE AS $$
-    SELECT * FROM mpvsm_store.read_context(key, forms, context) WHERE key COLLATE "C" NOT LIKE '% %'
-    UNION ALL
-    SELECT * FROM mpvsm_store.read_term_context(key, forms, context) WHERE key COLLATE "C" LIKE '% %'
-$$;
-
 -- Up to 200 of a word's uses, evenly spaced.
 CREATE OR REPLACE FUNCTION mpvsm_store.sampled_uses(id integer, key text)
 RETURNS TABLE (location bigint, passage text, around halfvec) LANGUAGE plpgsql STABLE AS $$
@@ -116,7 +109,7 @@ BEGIN
         SELECT t.token
         FROM (SELECT token COLLATE "C", count(*), count(DISTINCT given.nth), sum(count(*)) OVER ()
               FROM unnest(contexts) WITH ORDINALITY AS given (context, nth),
-                   mpvsm_store.read_use(key, forms, given.context) r,
+                   mpvsm_store.read_context(key, forms, given.context) r,
                    unnest(r.tokens[greatest(1, r.target - width) : r.target + width]) AS token
               GROUP BY 1) AS t (token, uses, spread, total),
         LATERAL (SELECT ln(t.uses / t.total * corpus_size / sum(o.occurrences))

@@ -217,7 +217,7 @@ BEGIN
                 format('The example %L... has %s characters.', left(example, 60), length(example)),
                 format('Cut it to the %s around the word, or fewer.',
                        to_char(mpvsm_store.max_example_length(), 'FM9,999,999')));
-        ELSIF (SELECT r.target FROM mpvsm_store.read_use(key, forms, coalesce(example, '')) r) IS NULL THEN
+        ELSIF (mpvsm_store.read_context(key, forms, coalesce(example, ''))).target IS NULL THEN
             PERFORM mpvsm_store.refuse_edit(
                 format('The example %L doesn''t use %L.', left(example, 200), key),
                 'Every example must hold the word or a form of it.');
