@@ -107,7 +107,7 @@ BEGIN
 END $$;
 
 -- For a build's own use. Its types are PostgreSQL's, its text compares as bytes, and its bytea
--- isn't compressed.
+-- isn't compressed, or moved out of a row that fits a page. It goes too soon to be worth vacuuming.
 CREATE OR REPLACE FUNCTION mpvsm_store.create_table(
     name text, columns text[], types regtype[], key text[], unlogged boolean)
 RETURNS void LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
@@ -121,7 +121,9 @@ BEGIN
                   WHERE oid = ANY (types) AND typnamespace <> 'pg_catalog'::regnamespace) THEN
         RAISE insufficient_privilege USING MESSAGE = 'A build''s tables take built-in types only.';
     END IF;
-    EXECUTE format('CREATE %s TABLE %s (%s%s)', CASE WHEN unlogged THEN 'UNLOGGED' END, made,
+    EXECUTE format(
+        'CREATE %s TABLE %s (%s%s) WITH (toast_tuple_target = 8160, autovacuum_enabled = off)',
+        CASE WHEN unlogged THEN 'UNLOGGED' END, made,
         (SELECT string_agg(format('%I %s %s', c.name, c.type,
                                   CASE WHEN c.type = 'text'::regtype THEN 'COLLATE "C"' END), ', ')
          FROM unnest(columns, types) AS c (name, type)),

@@ -22,7 +22,9 @@ Connection: TypeAlias = psycopg.Connection[Any]
 
 # Piece 0 claims the name and holds a result in JSON. A large value follows it in pieces.
 _COLUMNS = {"name": "text", "piece": "int4", "content": "bytea"}
-PIECE_BYTES = 4 << 20
+# A piece fills a page, with room for its name. Larger ones would go through TOAST, which costs the
+# server three times as much.
+PIECE_BYTES = 8000
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +73,7 @@ class Journal:
             "SELECT content FROM {table} WHERE name = %s AND piece > 0 ORDER BY piece"
         )
         with self._transaction() as connection:
+            connection.execute("SET LOCAL enable_sort = off")  # the key has them in order
             for (piece,) in connection.cursor(binary=True).stream(query, [name]):
                 yield piece
 
