@@ -6,10 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import Floats, Ints
-from .compiled import compiled
+from .compiled import compiled, prefetch
 from .cooccurrence import ORDERED_OFFSETS
-from .factorization import add_rows
+from .simd import add_rows, aligned_zeros, for_add_rows
 from .stream import FLAG_BITS, STARTS_DOCUMENT, ends_of, family_at, prefetch_window, reach
+
+_HALVES_IN_CACHE_LINE = 32
 
 
 class ContextSpace(NamedTuple):
@@ -32,8 +34,9 @@ class ContextSpace(NamedTuple):
 def context_vectors(tokens: Ints, positions: Ints, families: Ints, space: ContextSpace) -> Floats:
     """A row for each position, leaving out every form of the word that stands there."""
     width = space.around.shape[1] + space.adjacent.shape[2]
-    vectors = np.zeros((len(positions), width), np.float32)
-    _fill_contexts(tokens, positions, families, *space, vectors)
+    vectors = aligned_zeros((len(positions), width), np.float32)
+    tables = for_add_rows(space.around), space.weights, for_add_rows(space.adjacent)
+    _fill_contexts(tokens, positions, families, *tables, space.adjacent_share, vectors)
     return vectors
 
 
@@ -48,10 +51,10 @@ def _fill_contexts(
     adjacent_share: float,
     vectors: Floats,
 ) -> None:
-    near, near_weights = (
-        np.empty(2 * len(weights), np.int64),
-        np.empty(2 * len(weights), np.float32),
-    )
+    blocks, commonest, _ = adjacent.shape
+    by_offset = adjacent.reshape(blocks * commonest, adjacent.shape[2])
+    near = np.empty(2 * len(weights) + blocks, np.uint32)
+    near_weights, ones = np.empty(len(near), np.float32), np.ones(blocks, np.float32)
     for i in range(len(positions)):
         position = positions[i]
         prefetch_window(tokens, positions, i)
@@ -59,19 +62,24 @@ def _fill_contexts(
         family = family_at(tokens, position, families)
         topic, neighbours = vectors[i, : around.shape[1]], vectors[i, around.shape[1] :]
         left, right = reach(tokens, position, len(weights), STARTS_DOCUMENT)
-        count = 0
-        for offset in range(-left, right + 1):
-            word = tokens[(last if offset > 0 else first) + offset] >> FLAG_BITS
-            if offset and word < len(families) and families[word] != family:
-                near[count], near_weights[count] = word, weights[abs(offset) - 1]
-                count += 1
+        count = np.uint64(0)  # unsigned indexes spare the test for negative ones
+        for end, step, extent in ((first, -1, left), (last, 1, right)):
+            for gap in range(extent):
+                word = np.uint32(tokens[np.uint64(end + step * (gap + 1))] >> FLAG_BITS)
+                if word < len(families):
+                    for column in range(0, around.shape[1], _HALVES_IN_CACHE_LINE):
+                        prefetch(around, word * around.shape[1] + column)
+                    near[count], near_weights[count] = word, weights[gap]
+                    count += np.uint64(families[word] != family)
         add_rows(around, near[:count], near_weights[:count], topic)
+        count = np.uint64(0)
         for block, offset in enumerate(ORDERED_OFFSETS):
             if -left <= offset <= right:
-                word = tokens[(last if offset > 0 else first) + offset] >> FLAG_BITS
-                if word < adjacent.shape[1] and families[word] != family:
-                    for k in range(len(neighbours)):
-                        neighbours[k] += adjacent[block, word, k]
+                word = np.uint32(tokens[(last if offset > 0 else first) + offset] >> FLAG_BITS)
+                if word < commonest and families[word] != family:
+                    near[count] = block * commonest + word
+                    count += np.uint64(1)
+        add_rows(by_offset, near[:count], ones, neighbours)
         _rescale(topic, 1 - adjacent_share)
         _rescale(neighbours, adjacent_share)
 

@@ -102,29 +102,32 @@ def _fill_rows(
     counts: Floats,
 ) -> None:
     """Leaves each value as a ratio to chance: numpy takes their logs much faster."""
-    tally = np.zeros(len(lift), np.float32)
+    # An unordered window counts rarer words in a last tally, which is never 0 and so never met.
+    tally = np.zeros(len(lift) + 1, np.float32)
+    tally[-1] = 1
     met = np.empty(len(lift) + 1, np.uint16)
     barriers = STARTS_SENTENCE if ordered else STARTS_DOCUMENT
-    used = 0
+    used = np.uint64(0)  # unsigned indexes spare the test for negative ones
     for row in range(len(bounds) - 1):
-        distinct = 0
+        distinct = np.uint64(0)
         for i in range(bounds[row], bounds[row + 1]):
             position = positions[i]
             prefetch_window(tokens, positions, i)
-            extents = reach(tokens, position, len(weights), barriers)
-            for side in range(2):
-                extent, end, step = extents[side], ends_of(position)[side], 2 * side - 1
+            (first, last), (left, right) = (
+                ends_of(position),
+                reach(tokens, position, len(weights), barriers),
+            )
+            for side, end, extent in ((0, first, left), (1, last, right)):
                 for gap in range(min(extent + ordered, len(weights))):
                     if gap < extent:
-                        feature = min(tokens[end + step * (gap + 1)] >> FLAG_BITS, words)
+                        word = min(
+                            tokens[np.uint64(end + (2 * side - 1) * (gap + 1))] >> FLAG_BITS, words
+                        )
                     else:
-                        feature = words + 1
-                    if ordered:
-                        feature += (2 * gap + side) * (words + 2)
-                    elif feature == words:
-                        continue
+                        word = words + 1
+                    feature = np.uint16(word + ordered * (2 * gap + side) * (words + 2))
                     met[distinct] = feature
-                    distinct += tally[feature] == 0
+                    distinct += np.uint64(tally[feature] == 0)
                     tally[feature] += weights[gap]
 
         total = 0.0
@@ -136,6 +139,6 @@ def _fill_rows(
             ratio = tally[feature] * lift[feature] * scale
             # Written either way and kept by stepping on: a branch here is a coin toss.
             features[used], values[used], counts[used] = feature, ratio, tally[feature]
-            used += ratio > 1
+            used += np.uint64(ratio > 1)
             tally[feature] = 0
         row_bounds[row + 1] = used

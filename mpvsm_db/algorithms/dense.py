@@ -1,7 +1,7 @@
 """The dense method: Reisinger and Mooney's prototypes in a latent space, grouped into senses."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -23,14 +23,14 @@ from .matrices import mean_rows, sum_rows
 from .meanings import sense_vectors, spread_prototypes
 from .merging import sense_similarities
 from .prior import Prior
-from .ranking import nearest_words
+from .scanning import Scannable, nearest_dense, scannable
 from .spaces import Space
 from .stream import Stream, capitalized_shares
 
 FORM_DIMENSIONS = 6
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class DenseSpaces:
     """What is learnt from the whole corpus before any word is clustered."""
 
@@ -39,11 +39,17 @@ class DenseSpaces:
     word_topics: Floats
     word_substitutions: Floats
     contexts: ContextSpace
+    fitted_words: int
     prior: Prior | None = None
 
     def of_words(self, words: Ints) -> Floats:
         """Their topic and substitution vectors, side by side."""
         return np.hstack([self.word_topics[words], self.word_substitutions[words]])
+
+    @cached_property
+    def commonest(self) -> Scannable:
+        """The words that the spaces were fitted to, among which a word's neighbours are sought."""
+        return scannable(self.of_words(np.arange(self.fitted_words)))
 
     def by_dimension(self, mix: Mix) -> Floats:
         """A mix, spread over the dimensions of a prototype."""
@@ -159,11 +165,11 @@ def _group(
     )
 
     divided = np.flatnonzero(np.maximum.reduceat(groups, clusters.word_bounds[:-1]))
-    pool = min(settings.fitted_words, lexicon.singles)
-    neighbours = nearest_words(
+    pool = spaces.fitted_words
+    neighbours = nearest_dense(
         spaces.of_words(words[divided]),
         lexicon.families[words[divided]],
-        spaces.of_words(np.arange(pool)).T,
+        spaces.commonest,
         np.zeros(pool, np.float32),
         lexicon.families[:pool],
         NEIGHBOURS,

@@ -1,6 +1,7 @@
 """A truncated SVD of a sparse matrix, by subspace iteration (Halko et al. 2011)."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 import scipy.linalg
@@ -8,11 +9,13 @@ import scipy.linalg
 from .arrays import Floats, Ints
 from .compiled import compiled
 from .cooccurrence import Rows
+from .simd import add_rows, add_to_rows, aligned_zeros, for_add_rows
 
 _OVERSAMPLING = 32
 PASSES = 4
 # Directions this much weaker than the strongest are rounding error.
 _RANK_TOLERANCE = 1e-6
+_BAND_FEATURES = 1024
 
 
 def right_singular_vectors(
@@ -27,59 +30,77 @@ def right_singular_vectors(
         basis = scipy.linalg.qr(image, mode="economic", check_finite=False)[0]
         image = gram_times(basis)
     # The Nyström form, AᵀA ≈ HHᵀ, gets more from the last pass than projecting onto `basis` would.
-    rotation, strengths = _principal_axes(basis.T @ image)
+    rotation, strengths = principal_axes(basis.T @ image)
     half = image @ (rotation / np.sqrt(strengths))
-    rotation, strengths = _principal_axes(half.T @ half)
+    rotation, strengths = principal_axes(half.T @ half)
     singular = np.sqrt(strengths[:rank])
     return half @ (rotation[:, :rank] / singular), singular
 
 
-def _principal_axes(symmetric: Floats) -> tuple[Floats, Floats]:
+def principal_axes(symmetric: Floats) -> tuple[Floats, Floats]:
+    """Its eigenvectors, as columns, and eigenvalues: strongest first, without rounding errors."""
     strengths, axes = np.linalg.eigh(symmetric.astype(np.float64))
     strong = np.flatnonzero(strengths > _RANK_TOLERANCE * strengths[-1])[::-1]
     return axes[:, strong].astype(np.float32), strengths[strong].astype(np.float32)
 
 
-def times(rows: Rows, matrix: Floats) -> Floats:
-    """A @ matrix."""
-    product = np.zeros((len(rows.bounds) - 1, matrix.shape[1]), np.float32)
-    _add_product(*rows, matrix, product)
+class Banded(NamedTuple):
+    """A sparse matrix cut into bands of features, whose rows of a dense matrix stay in cache."""
+
+    bands: Rows
+    """Every row's part of the first band, then of the second, and so on."""
+    height: int
+
+
+def banded(rows: Rows) -> Banded:
+    """This repays its cost in one product, unless the rows are short."""
+    height, bands = len(rows.bounds) - 1, int(rows.features.max(initial=0)) // _BAND_FEATURES + 1
+    bounds = np.zeros(height * bands + 1, np.int64)
+    cut = Rows(bounds, np.empty_like(rows.features), np.empty_like(rows.values))
+    _fill_bands(rows, cut)
+    return Banded(cut, height)
+
+
+def times(sparse: Rows | Banded, matrix: Floats) -> Floats:
+    """A @ matrix, which may be in half precision."""
+    rows, height = sparse if isinstance(sparse, Banded) else (sparse, len(sparse.bounds) - 1)
+    product = aligned_zeros((height, matrix.shape[1]), np.float32)
+    _add_product(*rows, for_add_rows(matrix), product)
     return product
 
 
-def add_gram_product(rows: Rows, matrix: Floats, total: Floats) -> None:
+def add_gram_product(sparse: Banded, matrix: Floats, total: Floats) -> None:
     """total += AᵀA @ matrix."""
-    _add_transposed_product(*rows, times(rows, matrix), total)
+    _add_transposed_product(*sparse.bands, times(sparse, matrix), total)
 
 
 @compiled
-def add_rows(matrix: Floats, rows: Ints, weights: Floats, total: Floats) -> None:
-    """total += weights @ matrix[rows], four rows at a time so that their cache misses overlap."""
-    for j in range(0, len(rows) - 3, 4):
-        a, b, c, d = matrix[rows[j]], matrix[rows[j + 1]], matrix[rows[j + 2]], matrix[rows[j + 3]]
-        p, q, r, s = weights[j], weights[j + 1], weights[j + 2], weights[j + 3]
-        for k in range(len(total)):
-            total[k] += p * a[k] + q * b[k] + r * c[k] + s * d[k]
-    for j in range(len(rows) // 4 * 4, len(rows)):
-        a, p = matrix[rows[j]], weights[j]
-        for k in range(len(total)):
-            total[k] += p * a[k]
+def _fill_bands(rows: Rows, cut: Rows) -> None:
+    height = len(rows.bounds) - 1
+    ends = np.zeros((height, (len(cut.bounds) - 1) // height), np.int64)
+    for row in range(height):
+        for feature in rows.features[rows.bounds[row] : rows.bounds[row + 1]]:
+            ends[row, feature // _BAND_FEATURES] += 1
+    cut.bounds[1:] = np.cumsum(ends.T)
+    for row in range(height):
+        places = cut.bounds[row:-1:height].astype(np.uint64)
+        for j in range(np.uint64(rows.bounds[row]), np.uint64(rows.bounds[row + 1])):
+            band = rows.features[j] // _BAND_FEATURES
+            cut.features[places[band]], cut.values[places[band]] = rows.features[j], rows.values[j]
+            places[band] += np.uint64(1)
 
 
 @compiled
 def _add_product(bounds: Ints, features: Ints, values: Floats, matrix: Floats, out: Floats) -> None:
-    for row in range(len(out)):
-        start, end = bounds[row], bounds[row + 1]
-        add_rows(matrix, features[start:end], values[start:end], out[row])
+    for part in range(len(bounds) - 1):
+        own = slice(bounds[part], bounds[part + 1])
+        add_rows(matrix, features[own], values[own], out[part % len(out)])
 
 
 @compiled
 def _add_transposed_product(
     bounds: Ints, features: Ints, values: Floats, matrix: Floats, out: Floats
 ) -> None:
-    for row in range(len(matrix)):
-        source = matrix[row]
-        for j in range(bounds[row], bounds[row + 1]):
-            total, value = out[features[j]], values[j]
-            for k in range(len(source)):
-                total[k] += value * source[k]
+    for part in range(len(bounds) - 1):
+        own = slice(bounds[part], bounds[part + 1])
+        add_to_rows(out, features[own], values[own], matrix[part % len(matrix)])

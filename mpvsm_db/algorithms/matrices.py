@@ -3,26 +3,35 @@
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from .arrays import Floats, Ints, Matrix, Sparse
+from .arrays import Floats, Ints, Matrix, Sparse, unit_rows
 from .compiled import compiled
+from .cooccurrence import Rows
+from .factorization import times
 
 
 def sum_rows(matrix: Matrix, rows: Ints, bounds: Ints) -> Matrix:
     """The sum of each group `matrix[rows[bounds[i]:bounds[i + 1]]]`."""
-    return _membership(np.ones(len(rows), np.float32), rows, bounds, matrix) @ matrix
+    return _weighted_sums(np.ones(len(rows), np.float32), rows, bounds, matrix)
 
 
 def mean_rows(matrix: Matrix, bounds: Ints) -> Matrix:
     """The mean of each group of consecutive rows, in single precision."""
     sizes = np.diff(bounds)
     weights = np.repeat(1 / sizes, sizes).astype(np.float32)
-    rows = np.arange(len(weights))
-    return _membership(weights, rows, bounds, matrix) @ matrix.astype(np.float32, copy=False)
+    return _weighted_sums(weights, np.arange(len(weights)), bounds, matrix)
 
 
-def _membership(weights: Floats, rows: Ints, bounds: Ints, matrix: Matrix) -> Sparse:
+def in_single_precision(matrix: Matrix) -> Matrix:
+    """A copy. From half precision, this is several times faster than `astype`."""
+    return mean_rows(matrix, np.arange(matrix.shape[0] + 1))
+
+
+def _weighted_sums(weights: Floats, rows: Ints, bounds: Ints, matrix: Matrix) -> Matrix:
+    if isinstance(matrix, np.ndarray):
+        return times(Rows(bounds, rows, weights), matrix)
     shape = (len(bounds) - 1, matrix.shape[0])
-    return csr_array((weights, rows.astype(np.int32), bounds.astype(np.int32)), shape)
+    groups = csr_array((weights, rows.astype(np.int32), bounds.astype(np.int32)), shape)
+    return groups @ matrix.astype(np.float32, copy=False)
 
 
 def lengths_of(matrix: Matrix) -> Floats:
@@ -41,6 +50,8 @@ def scale_rows(matrix: Matrix, factors: Floats) -> Matrix:
 
 def normalized(matrix: Matrix) -> Matrix:
     """Each row at length 1. A zero row stays zero."""
+    if isinstance(matrix, np.ndarray):
+        return unit_rows(matrix)
     return scale_rows(matrix, 1 / np.maximum(lengths_of(matrix), 1e-12))
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from .arrays import Flags, Floats, Ints, owners_of, unit_rows
 from .cooccurrence import Rows
-from .factorization import times
+from .factorization import principal_axes, times
 from .lexicon import Lexicon, pool_inflections
 
 _FITTED_WORDS = 20_000
@@ -64,10 +64,10 @@ def align_prior(
 ) -> Prior:
     """Reduce the prior's vectors of the `known` words, and fit the map from the corpus's."""
     raw = unit_rows(raw - raw[:_FITTED_WORDS].mean(axis=0))
-    strengths, axes = np.linalg.eigh(raw[:_FITTED_WORDS].T @ raw[:_FITTED_WORDS])
-    kept = np.flatnonzero(strengths > 1e-6 * strengths[-1])[::-1][:dimensions]
-    vectors = np.zeros((len(known), len(kept)), np.float32)
-    vectors[known] = unit_rows(raw @ (axes[:, kept] * strengths[kept] ** -_WHITENING))
+    axes, strengths = principal_axes(raw[:_FITTED_WORDS].T @ raw[:_FITTED_WORDS])
+    whitening = (axes * strengths**-_WHITENING)[:, :dimensions]
+    vectors = np.zeros((len(known), whitening.shape[1]), np.float32)
+    vectors[known] = unit_rows(raw @ whitening)
     vectors = pool_inflections(vectors, lexicon, _POOLING)
 
     fitted = np.flatnonzero(known)[:_FITTED_WORDS]

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from .arrays import Floats, Ints, turns_within
+from .arrays import Floats, Ints
+from .compiled import compiled
 
 
 def sample_across_documents(
@@ -17,13 +18,22 @@ def sample_across_documents(
     count = len(documents)
     if count <= least:
         return np.arange(count), np.ones(count)
-    shuffled = random.permutation(count)
-    turns = np.empty(count, np.int64)  # each occurrence's place in a shuffle of its document
-    turns[shuffled] = turns_within(documents[shuffled])
+    turns, sizes = _turns_and_sizes(documents, random.permutation(count))
     limit = max(per_document, int(np.partition(turns, least - 1)[least - 1]) + 1)
     chosen = np.flatnonzero(turns < limit)
     if len(chosen) > most:
         chosen = np.sort(random.choice(chosen, most, replace=False))
-    own = documents[chosen]
-    sizes = documents.searchsorted(own, "right") - documents.searchsorted(own)
-    return chosen, np.maximum(sizes / limit, 1)
+    return chosen, np.maximum(sizes[chosen] / limit, 1)
+
+
+@compiled
+def _turns_and_sizes(documents: Ints, shuffled: Ints) -> tuple[Ints, Ints]:
+    """Each occurrence's place in a shuffle of its document's, and how many those are."""
+    groups, turns = np.zeros_like(shuffled), np.empty_like(shuffled)
+    for i in range(1, len(documents)):
+        groups[i] = groups[i - 1] + (documents[i] != documents[i - 1])
+    sizes = np.zeros(groups[-1] + 1, np.int64)
+    for i in shuffled:
+        turns[i] = sizes[groups[i]]
+        sizes[groups[i]] += 1
+    return turns, sizes[groups]

@@ -7,7 +7,7 @@ import numpy as np
 from .arrays import Flags, Floats, Ints, only_groups, unit_rows
 from .contexts import ContextSpace
 from .cooccurrence import ORDERED_OFFSETS, Rows, Window, ppmi_rows
-from .factorization import times
+from .factorization import banded, times
 
 # The rates at which a context word's weight halves (Arora et al. 2017). Next to the target,
 # even very common words tell: "in the spring of", "a spring".
@@ -31,7 +31,7 @@ class Space:
 
     def project(self, rows: Rows) -> Floats:
         """A unit vector for each PPMI row."""
-        return unit_rows(unit_rows(times(rows, self.basis)) - self.centre)
+        return unit_rows(unit_rows(times(banded(rows), self.basis)) - self.centre)
 
 
 def scaled_basis(singular_vectors: Floats, singular_values: Floats, power: float) -> Floats:
@@ -56,14 +56,12 @@ def context_space(
         block -= _mean(block, rates[:words])
         block /= abs(offset)
     weights = 1 - np.arange(width, dtype=np.float32) / width
-    return ContextSpace(_as_stored(around), weights, _as_stored(adjacent), _ADJACENT_SHARE)
+    # In half precision, so that training sees the contexts that queries will.
+    return ContextSpace(
+        around.astype("f2", "C"), weights, adjacent.astype("f2", "C"), _ADJACENT_SHARE
+    )
 
 
 def _mean(vectors: Floats, weights: Floats) -> Floats:
     mean: Floats = (weights / weights.sum()).astype(np.float32) @ vectors
     return mean
-
-
-def _as_stored(vectors: Floats) -> Floats:
-    """Rounded to half precision, so that training sees the contexts that queries will."""
-    return np.ascontiguousarray(vectors.astype(np.float16), np.float32)

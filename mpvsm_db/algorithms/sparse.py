@@ -104,7 +104,9 @@ def induce_sparse_senses(
     """Cluster each word's occurrences, and describe the prototypes and senses that result."""
 
     def counts_of(positions: Ints) -> Sparse:
-        return context_counts(stream.tokens, positions, lexicon.families, features, settings.window)
+        return context_counts(
+            stream.tokens, positions, lexicon.families, features.of_words, settings.window
+        )
 
     def contexts_of(positions: Ints) -> Sparse:
         return unit_contexts(counts_of(positions), features)
@@ -175,13 +177,13 @@ def unit_contexts(counts: Sparse, features: Features) -> Sparse:
 
 
 def context_counts(
-    tokens: Ints, positions: Ints, families: Ints, features: Features, window: int
+    tokens: Ints, positions: Ints, families: Ints, of_words: Ints, window: int
 ) -> Sparse:
-    """A row for each position, leaving out every form of the word that stands there."""
+    """A row of features for each position, without any form of the word that stands there."""
     bounds = np.zeros(len(positions) + 1, np.int32)
     columns = np.empty(2 * window * len(positions), np.int32)
-    _fill_columns(tokens, positions, families, features.of_words, window, bounds, columns)
-    shape = (len(positions), len(features.weights))
+    _fill_columns(tokens, positions, families, of_words, window, bounds, columns)
+    shape = (len(positions), of_words.max() + 1)
     counts = csr_array((np.ones(bounds[-1], np.float32), columns[: bounds[-1]], bounds), shape)
     counts.sum_duplicates()
     return counts

@@ -8,6 +8,7 @@ its first word, with the number of its other words in the high bits.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -21,9 +22,10 @@ CAPITALIZED = 4
 
 _SPAN_SHIFT = 56
 _FIRST = np.int64((1 << _SPAN_SHIFT) - 1)
+_STRETCH_BITS = 9
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Stream:
     """The tokens, and an index into them that holds an even sample of each very common word."""
 
@@ -39,7 +41,24 @@ class Stream:
 
     def documents_of(self, positions: Ints) -> Ints:
         """A number for each position's document, rising through the corpus."""
-        return np.searchsorted(self.document_starts, firsts_of(positions), "right")
+        return _documents_begun(self.document_starts, self._documents_before, positions)
+
+    @cached_property
+    def _documents_before(self) -> Ints:
+        """For each stretch of tokens. Going on from there is much faster than bisection."""
+        return self.document_starts.searchsorted(np.arange(0, len(self.tokens), 1 << _STRETCH_BITS))
+
+
+@compiled
+def _documents_begun(starts: Ints, before: Ints, positions: Ints) -> Ints:
+    counts = np.empty(len(positions), np.int64)
+    for i in range(len(positions)):
+        first = positions[i] & _FIRST
+        count = before[first >> _STRETCH_BITS]
+        while count < len(starts) and starts[count] <= first:
+            count += 1
+        counts[i] = count
+    return counts
 
 
 def spanning(firsts: Ints, lengths: Ints | int) -> Ints:
@@ -150,13 +169,17 @@ def prefetch_window(tokens: Ints, positions: Ints, i: int) -> None:
 def reach(tokens: Ints, position: int, limit: int, barriers: int) -> tuple[int, int]:
     """How many tokens, up to `limit`, lie to the left and to the right before a barrier flag."""
     first, last = ends_of(position)
-    left = 0
-    while left < min(limit, first) and not tokens[first - left] & barriers:
+    most_left, most_right = min(limit, first), min(limit, len(tokens) - last - 1)
+    # Most wide windows have no barrier, and this test of a whole one vectorises.
+    flags = np.int32(0)
+    for i in range(np.uint64(first - most_left + 1), np.uint64(last + most_right + 1)):
+        flags = np.int32(flags | tokens[i])
+    if not flags & barriers:
+        return most_left, most_right
+    left = right = 0
+    while left < most_left and not tokens[first - left] & barriers:
         left += 1
-    right = 0
-    while right < min(limit, len(tokens) - last - 1):
-        if tokens[last + right + 1] & barriers:
-            break
+    while right < most_right and not tokens[last + right + 1] & barriers:
         right += 1
     return left, right
 

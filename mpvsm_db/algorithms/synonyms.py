@@ -5,14 +5,16 @@ stored, SQL ranks them for any context by mixing those scores.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from .arrays import Flags, Floats, Ints, Matrix, bounds_of, owners_of, turns_within, unpad
 from .inventory import Inventory
 from .lexicon import Lexicon
-from .matrices import grouped_products, mean_rows, stacked
-from .ranking import nearest_words
+from .matrices import grouped_products, in_single_precision, mean_rows, stacked
+from .ranking import nearest_sparse
+from .scanning import nearest_dense, scannable
 from .setbacks import (
     INFLECTION_SETBACK,
     Spellings,
@@ -44,8 +46,10 @@ class CandidatePool:
 
     ids: Ints
     vectors: Matrix
-    columns: Matrix
-    """The vectors transposed, which for sparse ones is an inverted index."""
+    index: Any
+    """The vectors as they are searched: a `Scannable`, or for sparse ones their transpose."""
+    scale: Floats | None
+    """Multiplies a vector before its near-synonyms are sought."""
     priors: Floats
     """For the whole vocabulary, as is `families`."""
     families: Ints
@@ -78,27 +82,27 @@ def pool_size(occurrences: int, vocabulary: int) -> int:
     return min(vocabulary, int(size))
 
 
-def pool_of(ids: Ints, vectors: Matrix, lexicon: Lexicon, prior_slope: float) -> CandidatePool:
+def pool_of(
+    ids: Ints, vectors: Matrix, lexicon: Lexicon, prior_slope: float, scale: Floats | None
+) -> CandidatePool:
     """Candidates, with a mild preference for common words: rare ones are close by accident."""
     total = lexicon.counts[: lexicon.singles].sum()
     rates = np.minimum(lexicon.counts / total / _COMMON_RATE, 1)
     priors = np.asarray(prior_slope * np.log(rates), np.float32)
-    columns = vectors.T if isinstance(vectors, np.ndarray) else vectors.T.tocsr()
+    index = scannable(vectors, scale) if isinstance(vectors, np.ndarray) else vectors.T.tocsr()
     return CandidatePool(
-        ids, vectors, columns, priors, lexicon.families, spellings_of(ids, lexicon)
+        ids, vectors, index, scale, priors, lexicon.families, spellings_of(ids, lexicon)
     )
 
 
 def find_synonyms(
-    inventory: Inventory,
-    scale: Floats | None,
-    pool: CandidatePool,
-    stream: Stream,
-    lexicon: Lexicon,
+    inventory: Inventory, pool: CandidatePool, stream: Stream, lexicon: Lexicon
 ) -> Synonyms:
     """Rank the pool for each word and each sense, and score what they find for each prototype."""
     word_bounds, sense_bounds = inventory.word_prototype_bounds, inventory.sense_bounds
-    prototypes = inventory.vectors if scale is None else inventory.vectors * scale
+    prototypes = inventory.vectors
+    if pool.scale is not None:
+        prototypes = in_single_precision(prototypes) * pool.scale
     own, families, priors = (
         pool.families[inventory.words],
         pool.families[pool.ids],
@@ -110,9 +114,10 @@ def find_synonyms(
     queries = stacked([mean_rows(prototypes, word_bounds), of_senses])
     query_words = np.append(np.arange(len(own)), sense_words[divided])
     several = np.diff(word_bounds) > 1
-    deep = _DEPTH if isinstance(queries, np.ndarray) else _SPARSE_DEPTH
+    is_dense = isinstance(queries, np.ndarray)
+    nearest, deep = (nearest_dense, _DEPTH) if is_dense else (nearest_sparse, _SPARSE_DEPTH)
     depth = deep if several.any() else STORED_SYNONYMS + _SPARE
-    found = nearest_words(queries, own[query_words], pool.columns, priors, families, depth)
+    found = nearest(queries, own[query_words], pool.index, priors, families, depth)
     found[: len(own)][~several, STORED_SYNONYMS + _SPARE :] = -1
     rows, bounds = _unite(found, query_words, families)
 

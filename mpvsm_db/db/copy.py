@@ -96,14 +96,14 @@ def encode_arrays(values: NDArray[Any], bounds: NDArray[Any], element_type: str)
     ]
 
 
-def encode_text_arrays(
-    texts: Sequence[str], ids: NDArray[Any], bounds: NDArray[Any]
-) -> list[bytes]:
-    """One `text[]` for each stretch of `ids`, which index `texts`."""
-    used, inverse = np.unique(ids, return_inverse=True)
-    encoded = (texts[i].encode() for i in used.tolist())
-    table = np.array([len(text).to_bytes(4) + text for text in encoded], dtype=object)
-    elements, oid = table[inverse].tolist(), psycopg.postgres.types["text"].oid
+def text_elements(texts: Iterable[str]) -> NDArray[np.object_]:
+    """Each text as it stands in an array, for `encode_text_arrays`."""
+    return np.array([len(text).to_bytes(4) + text for text in map(str.encode, texts)], object)
+
+
+def encode_text_arrays(texts: NDArray[np.object_], bounds: NDArray[Any]) -> list[bytes]:
+    """One `text[]` for each stretch of some `text_elements`."""
+    elements, oid = texts.tolist(), psycopg.postgres.types["text"].oid
     return [
         _ARRAY_HEADER.pack(1, 0, oid, end - start, 1) + b"".join(elements[start:end])
         for start, end in pairwise(bounds.tolist())

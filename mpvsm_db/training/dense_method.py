@@ -63,7 +63,7 @@ class DenseInducer:
 
     def context_tables(self) -> Iterator[ContextTable]:
         around, _, adjacent, _ = self.spaces.load().contexts
-        padded = np.pad(around.astype(np.float16), [(0, 0), (0, adjacent.shape[2])])
+        padded = np.pad(around, [(0, 0), (0, adjacent.shape[2])])
         yield ContextTable(0, np.arange(len(padded)), padded)
         for offset, vectors in zip(ORDERED_OFFSETS, adjacent, strict=True):
             padded = np.pad(vectors, [(0, 0), (around.shape[1], 0)])
@@ -119,7 +119,7 @@ def _fit_spaces(
         settings.context_width,
         settings.adjacent_dimensions,
     )
-    spaces = DenseSpaces(topic, substitution, topics, substitutions, contexts)
+    spaces = DenseSpaces(topic, substitution, topics, substitutions, contexts, fitted)
     if options.prior:
         own = spaces.of_words(np.arange(len(topics)))
         prior = align_prior(

@@ -1,8 +1,11 @@
 """Training a model: the stages that every method goes through."""
 
 import logging
+import operator
+from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
+from itertools import groupby
 
 import numpy as np
 from psycopg.types.json import Jsonb
@@ -15,9 +18,8 @@ from ..algorithms.lexicon import Lexicon
 from ..algorithms.matrices import lengths_of, stacked
 from ..algorithms.synonyms import STORED_SYNONYMS, pool_of, pool_size
 from ..algorithms.tokens import key_of
-from ..db.copy import copy_columns
-from ..db.journal import Connection, Journal
-from ..db.partitions import MODEL, partition
+from ..db.journal import Journal
+from ..db.partitions import MODEL
 from ..errors import BuildError
 from ..options import TrainingOptions
 from ..progress import Progress, portion
@@ -28,7 +30,7 @@ from .reading import ReadCorpus
 from .sasa_method import prepare_sasa
 from .site import Site
 from .sparse_method import prepare_sparse
-from .storing import Block, Destination, store_block, vector_column
+from .storing import Block, Destination, store_block, store_context_words
 from .succession import Legacy, Succession
 from .vocabulary import few, warn_of_left_out
 from .workspace import Shared
@@ -76,40 +78,17 @@ def fill_model(
     progress = portion(progress, prepared, 1)
     succession = Succession(site, model_id)
     legacy = succession.legacy(corpus, words, options, inducer.settings(clustering))
-    runs, recorded = _blocks(words, lexicon, clustering), site.recorded()
-    inventories = [site.workspace.record(f"clusters-{run[0]}") for run in runs]
-    site.workers.run(
-        partial(_induce, inducer, clustering, legacy),
-        [(run, to) for run, to in zip(runs, inventories, strict=True) if to.name not in recorded],
-        "Clustering occurrences",
-        portion(progress, 0, 0.46),
-    )
-
+    induce = partial(_induce, inducer, clustering, legacy)
+    runs = _blocks(words, lexicon, clustering)
+    inventories = _cluster(site, induce, runs, portion(progress, 0, 0.52))
     blocks, senses, prototypes = _number(inventories, succession.sense_ids(inventories))
     _warn_of_empty_vectors(inventories, options.method)
+
     singles, terms = np.split(words, [words.searchsorted(lexicon.singles)])
     candidates = singles[: pool_size(len(corpus.stream.load().tokens), len(singles))]
-    parameters = inducer.query_parameters()
-
-    def destination(name: str, ids: Ints) -> Destination:
-        pool = pool_of(ids, _as_synonyms(inventories, ids), lexicon, parameters.prior_slope)
-        shared = site.workspace.share(name, pool)
-        journal = Journal(site.url, MODEL.journal, model_id)
-        return Destination(journal, corpus, shared, parameters.synonym_scale)
-
-    # A word's near-synonyms are words. A term's may be terms too.
-    tasks = []
-    for name, own, ids in (
-        ("pool", singles, candidates),
-        ("terms", terms, np.append(candidates, terms)),
-    ):
-        if len(own):
-            to = destination(name, ids)
-            tasks += [(to, b) for b in blocks if own[0] <= b.inventory.load().words[0] <= own[-1]]
-    step = "Ranking synonyms"
-    site.workers.run(_store, tasks, step, portion(progress, 0.46, 0.95))
-    site.once("context words", partial(_store_context_words, model_id, lexicon, inducer))
-    index_version(site, MODEL, model_id, portion(progress, 0.95, 1))
+    journal = Journal(site.url, MODEL.journal, model_id)
+    _store(site, journal, corpus, inducer, blocks, candidates, terms, portion(progress, 0.52, 0.94))
+    index_version(site, MODEL, model_id, portion(progress, 0.94, 1))
 
     settings = {**inducer.settings(clustering), "min_count": corpus.min_count}
     settings |= {"context_weights": options.context_weights, "prior": options.prior}
@@ -118,9 +97,8 @@ def fill_model(
         settings["listed_words"] = len(options.words)
     if options.corpus_share < 1:
         settings["corpus_share"] = options.corpus_share
-    arrays = {
-        k: v.tolist() if isinstance(v, np.ndarray) else v for k, v in asdict(parameters).items()
-    }
+    parameters = asdict(inducer.query_parameters())
+    arrays = {k: v.tolist() if isinstance(v, np.ndarray) else v for k, v in parameters.items()}
     site.connection.execute(
         _RECORD,
         {
@@ -164,17 +142,6 @@ def _chosen_words(lexicon: Lexicon, options: TrainingOptions, min_count: int) ->
     return np.sort([known[word] for word in listed | terms if word in known])
 
 
-def _as_synonyms(inventories: list[Shared[Inventory]], ids: Ints) -> Matrix:
-    """The vectors by which these words are ranked."""
-    loaded = (shared.load() for shared in inventories)
-    wanted = ((found, np.flatnonzero(np.isin(found.words, ids))) for found in loaded)
-    return stacked([found.as_synonyms[rows] for found, rows in wanted if len(rows)])
-
-
-def _store(task: tuple[Destination, Block]) -> None:
-    store_block(*task)
-
-
 def _blocks(words: Ints, lexicon: Lexicon, clustering: ClusterSettings) -> list[Ints]:
     sampled = np.minimum(lexicon.counts[words], clustering.sample_size)
     prototypes = np.array([clustering.prototypes_at_most(n) for n in range(sampled.max() + 1)])
@@ -186,6 +153,22 @@ def _blocks(words: Ints, lexicon: Lexicon, clustering: ClusterSettings) -> list[
         for own, cost in zip(np.split(words, first_term), np.split(costs, first_term), strict=True)
         for block in cut_into_blocks(cost, _BLOCK_COST)
     ]
+
+
+def _cluster(
+    site: Site,
+    induce: Callable[[tuple[Ints, Shared[Inventory]]], None],
+    runs: list[Ints],
+    progress: Progress,
+) -> list[Shared[Inventory]]:
+    """Each run's inventory, which an earlier attempt may have recorded."""
+    recorded = site.recorded()
+    inventories = [site.workspace.record(f"clusters-{run[0]}") for run in runs]
+    tasks = [
+        (run, to) for run, to in zip(runs, inventories, strict=True) if to.name not in recorded
+    ]
+    site.workers.run(induce, tasks, "Clustering occurrences", progress)
+    return inventories
 
 
 def _induce(
@@ -224,14 +207,30 @@ def _warn_of_empty_vectors(inventories: list[Shared[Inventory]], method: str) ->
         )
 
 
-def _store_context_words(
-    model_id: int, lexicon: Lexicon, inducer: Inducer, connection: Connection
+def _store(
+    site: Site,
+    journal: Journal,
+    corpus: ReadCorpus,
+    inducer: Inducer,
+    blocks: list[Block],
+    candidates: Ints,
+    terms: Ints,
+    progress: Progress,
 ) -> None:
-    for table in inducer.context_tables():
-        copy_columns(
-            connection,
-            partition("context_words", model_id),
-            offset=("int4", [table.offset] * len(table.word_ids)),
-            word=("text", [lexicon.words[i] for i in table.word_ids.tolist()]),
-            **vector_column(table.vectors, "vector", "sparse"),
-        )
+    """Rank near-synonyms and fill the tables. A word's are words. A term's may be terms too."""
+    lexicon, parameters = corpus.lexicon.load(), inducer.query_parameters()
+    tasks: list[Callable[[], None]] = [partial(store_context_words, journal, corpus, inducer)]
+    for are_terms, own in groupby(blocks, lambda b: b.inventory.load().words[0] >= lexicon.singles):
+        ids = np.append(candidates, terms) if are_terms else candidates
+        vectors = _as_synonyms(blocks, ids)
+        pool = pool_of(ids, vectors, lexicon, parameters.prior_slope, parameters.synonym_scale)
+        shared = site.workspace.share("terms" if are_terms else "pool", pool)
+        tasks += [partial(store_block, Destination(journal, corpus, shared), b) for b in own]
+    site.workers.run(operator.call, tasks, "Ranking synonyms", progress)
+
+
+def _as_synonyms(blocks: list[Block], ids: Ints) -> Matrix:
+    """The vectors by which these words are ranked."""
+    loaded = (block.inventory.load() for block in blocks)
+    wanted = ((found, np.flatnonzero(np.isin(found.words, ids))) for found in loaded)
+    return stacked([found.as_synonyms[rows] for found, rows in wanted if len(rows)])

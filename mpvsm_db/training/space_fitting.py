@@ -8,7 +8,15 @@ import numpy as np
 
 from ..algorithms.arrays import Floats, unit_rows
 from ..algorithms.cooccurrence import Rows, Window, ppmi_rows
-from ..algorithms.factorization import PASSES, add_gram_product, right_singular_vectors, times
+from ..algorithms.factorization import (
+    PASSES,
+    Banded,
+    add_gram_product,
+    banded,
+    right_singular_vectors,
+    times,
+)
+from ..algorithms.simd import aligned_zeros
 from ..algorithms.spaces import Space, scaled_basis
 from ..algorithms.stream import Stream
 from ..errors import BuildError
@@ -47,7 +55,7 @@ class SpaceFitter:
         ]
         counting = partial(_count, self.stream, window, workspace, name)
         rows = workers.run(counting, common, step, portion(progress, 0, 0.15))
-        if not any(len(block.load().values) for block in rows):
+        if not any(len(block.load().bands.values) for block in rows):
             raise BuildError(
                 "The corpus has no contexts to learn from: its words have no regular neighbours.",
                 "Give running text, with more than one word in a document.",
@@ -66,7 +74,7 @@ class SpaceFitter:
         project = partial(_project, self.stream, window, workspace.share(f"{name}-basis", basis))
         vectors = np.empty((len(sizes), basis.shape[1]), np.float32)
         # Rare words' rows are used once, so they are counted only now, and never kept.
-        sources: list[Shared[Rows] | range] = [*rows, *rare]
+        sources: list[Shared[Banded] | range] = [*rows, *rare]
         for words, projected in zip(common + rare, workers.map(project, sources), strict=True):
             vectors[words.start : words.stop] = projected
             progress(step, 0.75 + 0.25 * words.stop / len(vectors))
@@ -90,20 +98,20 @@ def _rows_of(shared: Shared[Stream], window: Window, words: range) -> Rows:
 
 def _count(
     stream: Shared[Stream], window: Window, workspace: Workspace, name: str, words: range
-) -> Shared[Rows]:
-    return workspace.share(f"{name}-rows-{words.start}", _rows_of(stream, window, words))
+) -> Shared[Banded]:
+    return workspace.share(f"{name}-rows-{words.start}", banded(_rows_of(stream, window, words)))
 
 
-def _gram_times(blocks: list[Shared[Rows]], slab: Floats) -> Floats:
-    slab = np.array(slab, order="C")
-    total = np.zeros_like(slab)
+def _gram_times(blocks: list[Shared[Banded]], slab: Floats) -> Floats:
+    matrix, total = (aligned_zeros(slab.shape, np.float32) for _ in range(2))
+    matrix[:] = slab
     for block in blocks:
-        add_gram_product(block.load(), slab, total)
+        add_gram_product(block.load(), matrix, total)
     return total
 
 
 def _project(
-    stream: Shared[Stream], window: Window, basis: Shared[Floats], source: Shared[Rows] | range
+    stream: Shared[Stream], window: Window, basis: Shared[Floats], source: Shared[Banded] | range
 ) -> Floats:
     rows = _rows_of(stream, window, source) if isinstance(source, range) else source.load()
     return unit_rows(times(rows, basis.load()))

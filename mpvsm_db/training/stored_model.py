@@ -30,14 +30,14 @@ _PROTOTYPES = """
 """
 # Contexts are made this many at a time, which keeps them in the processor's cache.
 _CHUNK = 2048
-# As in the SQL function posterior.
-_DOUBT = 0.12
 
 
 @dataclass(frozen=True, slots=True)
 class Prototypes:
     """One word's, as parallel arrays in the order of their senses."""
 
+    doubt: float
+    """The chance that a context says nothing."""
     sense_ids: Ints
     trained_ids: Ints
     """Their senses before any merge."""
@@ -62,7 +62,7 @@ class Prototypes:
         odds = np.exp(log_odds - log_odds.max(axis=1, keepdims=True))
         odds[~fits.any(axis=1)] = self.shares * ~self.hidden  # no known word
         if isinstance(self.centroids, np.ndarray):
-            doubted = _DOUBT / (1 - _DOUBT) * odds.sum(axis=1) * fits.any(axis=1)
+            doubted = self.doubt / (1 - self.doubt) * odds.sum(axis=1) * fits.any(axis=1)
             odds += np.outer(doubted, self.shares / self.shares.sum())
         senses = np.unique(self.sense_ids[~self.hidden])
         by_sense = odds @ ((self.sense_ids[:, None] == senses) & ~self.hidden[:, None]).astype("f4")
@@ -90,8 +90,9 @@ class StoredModel:
             query = sql.SQL(statement).format(partition(table, model_id))
             return cursor.execute(query, [word_array(keys)], prepare=False).fetchall()
 
-        [(weights,)] = cursor.execute(
-            "SELECT distance_weights FROM mpvsm_store.model_versions WHERE model_id = %s",
+        [(weights, self._doubt)] = cursor.execute(
+            "SELECT distance_weights, mpvsm_store.doubt() FROM mpvsm_store.model_versions"
+            " WHERE model_id = %s",
             [model_id],
         ).fetchall()
         ids = {word: word_id for word_id, word in enumerate(vocabulary)}
@@ -125,7 +126,8 @@ class StoredModel:
         found, start = {}, 0
         for word, own in groupby(words):
             end = start + len(list(own))
-            found[word] = Prototypes(*(column[start:end] for column in (*columns, centroids)))
+            arrays = (column[start:end] for column in (*columns, centroids))
+            found[word] = Prototypes(self._doubt, *arrays)
             start = end
         return found
 
@@ -175,15 +177,11 @@ class _SparseContexts:
     def __init__(
         self, rows: list[Any], ids: dict[str, int], families: Ints, weights: Floats
     ) -> None:
-        from ..algorithms.sparse import Features
-
         self._families, self._window = families, len(weights)
         word_ids = np.array([ids[row[1]] for row in rows], np.int64)
-        of_words = np.full(len(ids) + 1, -1, np.int32)
-        of_words[word_ids] = np.arange(len(rows))
+        self._features = np.full(len(ids) + 1, -1, np.int32)
+        self._features[word_ids] = np.arange(len(rows))
         self._vectors = _sparse_rows([row[3] for row in rows]) if rows else None
-        unused: Any = None
-        self._features = Features(word_ids, of_words, np.ones(len(rows), "f4"), unused, unused)
 
     def centroids(self, _dense: Sequence[bytes], sparse: Sequence[bytes]) -> Matrix:
         return _sparse_rows(sparse)

@@ -1,14 +1,17 @@
 """The workers' side of storing a model: one run of words into its tables."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import psycopg
+from numpy.typing import NDArray
 
-from ..algorithms.arrays import Flags, Floats, Ints, Matrix, owners_of, unpad
+from ..algorithms.arrays import Flags, Ints, Matrix, owners_of, unpad
 from ..algorithms.inventory import Inventory
 from ..algorithms.labels import label_senses
+from ..algorithms.lexicon import Lexicon
 from ..algorithms.matrices import lengths_of, normalized
 from ..algorithms.synonyms import CandidatePool, Synonyms, find_synonyms
 from ..db.copy import (
@@ -19,9 +22,11 @@ from ..db.copy import (
     encode_sparsevecs,
     encode_text_arrays,
     encode_vectors,
+    text_elements,
 )
 from ..db.journal import Journal
 from ..db.partitions import partition
+from .method import Inducer
 from .reading import ReadCorpus
 from .workspace import Shared
 
@@ -44,7 +49,6 @@ class Destination:
     journal: Journal
     corpus: ReadCorpus
     pool: Shared[CandidatePool]
-    synonym_scale: Floats | None
 
 
 def vector_column(
@@ -67,6 +71,28 @@ def store_block(destination: Destination, block: Block) -> None:
     )
 
 
+def store_context_words(journal: Journal, corpus: ReadCorpus, inducer: Inducer) -> None:
+    """Write what SQL builds contexts from, unless that has been done."""
+
+    def write(connection: psycopg.Connection[Any]) -> None:
+        words = corpus.lexicon.kept().words
+        for table in inducer.context_tables():
+            copy_columns(
+                connection,
+                partition("context_words", journal.version_id),
+                offset=("int4", [table.offset] * len(table.word_ids)),
+                word=("text", [words[i] for i in table.word_ids.tolist()]),
+                **vector_column(table.vectors, "vector", "sparse"),
+            )
+
+    journal.once("context words", write)
+
+
+@lru_cache(maxsize=1)
+def _encoded_words(lexicon: Shared[Lexicon]) -> NDArray[np.object_]:
+    return text_elements(lexicon.kept().words)
+
+
 class _BlockWriter:
     def __init__(
         self, connection: psycopg.Connection[Any], destination: Destination, block: Block
@@ -81,9 +107,8 @@ class _BlockWriter:
         self._occurrences = self._inventory.occurrences(self._lexicon.counts[self._own])
 
     def write(self) -> None:
-        pool = self._destination.pool.kept()
-        scale, stream = self._destination.synonym_scale, self._destination.corpus.stream.kept()
-        synonyms = find_synonyms(self._inventory, scale, pool, stream, self._lexicon)
+        pool, stream = self._destination.pool.kept(), self._destination.corpus.stream.kept()
+        synonyms = find_synonyms(self._inventory, pool, stream, self._lexicon)
         self._write_words(pool, synonyms)
         self._write_senses(synonyms)
         self._write_prototypes(synonyms)
@@ -95,7 +120,8 @@ class _BlockWriter:
         )
 
     def _texts(self, ids: Ints, bounds: Ints) -> tuple[str, list[bytes]]:
-        return ENCODED, encode_text_arrays(self._lexicon.words, ids, bounds)
+        words = _encoded_words(self._destination.corpus.lexicon)
+        return ENCODED, encode_text_arrays(words[ids], bounds)
 
     def _write_words(self, pool: CandidatePool, synonyms: Synonyms) -> None:
         inventory, lexicon = self._inventory, self._lexicon

@@ -48,9 +48,9 @@ def test_number_arrays(connection, kind, values):
 
 def test_text_arrays(connection):
     texts, ids = ["unused", "", "NULL", 'a,"b"}\\', "हिन्दी😀"], [4, 1, 2, 3, 4, 4]
-    encoded = copy.encode_text_arrays(texts, np.array(ids), BOUNDS)
+    encoded = copy.encode_text_arrays(copy.text_elements(texts)[ids], BOUNDS)
     assert round_trip(connection, "text[]", encoded) == stretches([texts[i] for i in ids])
-    empty = copy.encode_text_arrays(texts, np.zeros(0, int), np.zeros(3, int))
+    empty = copy.encode_text_arrays(copy.text_elements([]), np.zeros(3, int))
     assert round_trip(connection, "text[]", empty) == [[], []]
 
 

@@ -3,7 +3,12 @@ import pytest
 from scipy.sparse import csr_array
 
 from mpvsm_db.algorithms.cooccurrence import Rows
-from mpvsm_db.algorithms.factorization import add_gram_product, right_singular_vectors, times
+from mpvsm_db.algorithms.factorization import (
+    add_gram_product,
+    banded,
+    right_singular_vectors,
+    times,
+)
 
 
 def with_spectrum(values, rows, columns):
@@ -17,17 +22,22 @@ def factorize(matrix, rank):
     return right_singular_vectors(lambda q: matrix.T @ (matrix @ q), matrix.shape[1], rank, random)
 
 
-def test_sparse_products_equal_dense_ones():
+@pytest.mark.parametrize("features", [25, 2500])
+@pytest.mark.parametrize("columns", [7, 48, 64 + 32 + 8 + 3])
+def test_sparse_products_equal_dense_ones(features, columns):
     random = np.random.default_rng(0)
     # Rows from empty to full.
-    dense = random.random((40, 25), np.float32) * (random.random((40, 25)) < np.c_[0:1:40j])
+    dense = random.random((40, features), np.float32)
+    dense *= random.random(dense.shape) < np.c_[0:1:40j]
     sparse = csr_array(dense)
     rows = Rows(sparse.indptr.astype(np.int64), sparse.indices.astype(np.uint16), sparse.data)
-    matrix = random.standard_normal((25, 7), np.float32)
+    matrix = random.standard_normal((features, columns), np.float32)
     total = np.ones_like(matrix)
-    add_gram_product(rows, matrix, total)
-    assert times(rows, matrix) == pytest.approx(dense @ matrix, abs=1e-4)
-    assert total == pytest.approx(1 + dense.T @ dense @ matrix, abs=1e-3)
+    add_gram_product(banded(rows), matrix, total)
+    for own in (matrix, matrix.astype(np.float16)):
+        assert times(rows, own) == pytest.approx(dense @ own, abs=1e-3)
+        assert times(banded(rows), own) == pytest.approx(dense @ own, abs=1e-3)
+    assert total == pytest.approx(1 + dense.T @ dense @ matrix, abs=1e-2)
 
 
 def test_a_slowly_falling_spectrum_is_found():

@@ -84,7 +84,9 @@ def induce_sasa_senses(
     inherited_ids = heritage.inherited(positions, bounds, sense_bounds)
 
     positions, bounds = _thinned(positions, bounds)
-    uses = context_counts(stream.tokens, positions, lexicon.families, features, settings.window)
+    uses = context_counts(
+        stream.tokens, positions, lexicon.families, features.of_words, settings.window
+    )
     typicality = grouped_products(
         centroids, unit_contexts(uses, features), np.arange(len(positions)), bounds[:-1], bounds[1:]
     )
