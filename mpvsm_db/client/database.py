@@ -79,7 +79,7 @@ class Database(Building, Syncing, WikiGraph):
 
     def model(self, name: str | None = None) -> Model:
         """The model `name`, else the one in the setting mpvsm.model, else the default."""
-        [(found,)] = self._session.fetch(_MODEL_NAME, [checked("name", name)], reuse=False)
+        [(found,)] = self._session.fetch(_MODEL_NAME, [checked("name", name)])
         return Model(self._session, found)
 
     def models(self) -> Rows[ModelSummary]:

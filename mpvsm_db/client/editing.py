@@ -69,7 +69,7 @@ class SenseEditing:
         """Give a word a sense that takes the uses like these sentences. Returns its id."""
         listed = [checked("example", e) for e in (examples if is_many(examples) else [examples])]
         values = [checked("word", word), checked("label", label), listed, self.name]
-        return self._session.fetch(_ADD, values, reuse=False)[0][0]
+        return self._session.fetch(_ADD, values)[0][0]
 
     @one_or_many
     def undo_sense_edit(self, edit: int | None = None) -> int:
@@ -90,5 +90,5 @@ class SenseEditing:
             WHERE model = %s AND word = coalesce(mpvsm_store.key(%s) COLLATE "C", word)
             ORDER BY {order}
         """
-        found = self._session.fetch(statement, [self.name, checked("word", word)], reuse=False)
+        found = self._session.fetch(statement, [self.name, checked("word", word)])
         return Rows(map(row._make, found), row._fields)

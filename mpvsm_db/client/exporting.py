@@ -63,7 +63,7 @@ class Exporting:
         expansions, tags or trends. `approved_only` leaves learnt synonyms out of a synonyms file.
         """
         statement, write = _plan(format, view, approved_only)
-        [(method,)] = self._session.fetch(_METHOD, [self.name], reuse=False)
+        [(method,)] = self._session.fetch(_METHOD, [self.name])
         if format == "word2vec" and method != "dense":
             raise _sparse_vectors()
         values = {"model": self.name, "approved_only": approved_only}

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar, cast, overload
 
 from ..errors import UnknownWordError
@@ -95,7 +96,7 @@ class ValueFunction(Function):
         self._statement = f"SELECT {self._call_on_values}"
 
     def _one(self, session: Session, values: list[Any]) -> Any:
-        return session.fetch(self._statement, values)[0][0]
+        return session.call(self._statement, values)[0][0]
 
     def _many(self, session: Session, model: str, arrays: list[list[Any]]) -> list[Any]:
         if self._bulk:
@@ -106,7 +107,7 @@ class ValueFunction(Function):
         else:
             statement = f"SELECT {self._call_on_given} FROM {self._given} ORDER BY place"
             values = [model, *arrays]
-        return [value for (value,) in session.fetch(statement, values, reuse=False)]
+        return [value for (value,) in session.fetch(statement, values)]
 
 
 class TableFunction(Function):
@@ -116,12 +117,12 @@ class TableFunction(Function):
         self, name: str, arguments: Sequence[str], row: Any, *, words: Sequence[str] = ("word",)
     ) -> None:
         super().__init__(name, arguments, row._fields, words)
-        self._make_row = row._make
+        self._make_row = partial(tuple.__new__, row)  # its _make, without a Python call
         self._selected = ", ".join(f'f."{column}"' for column in self.columns)
         self._statement = f"SELECT {self._selected} FROM {self._call_on_values} AS f"
 
     def _one(self, session: Session, values: list[Any]) -> Any:
-        return Rows(map(self._make_row, session.fetch(self._statement, values)), self.columns)
+        return Rows(session.call(self._statement, values, self._make_row), self.columns)
 
     def _many(self, session: Session, model: str, arrays: list[list[Any]]) -> list[Any]:
         # A known word can have no rows too. This asks without lookup's search for spellings.
@@ -136,7 +137,7 @@ class TableFunction(Function):
             ORDER BY place, f.ordinality
         """
         answers: list[Any] = [None] * len(arrays[0])
-        for place, ordinality, *cells in session.fetch(statement, [model, *arrays], reuse=False):
+        for place, ordinality, *cells in session.fetch(statement, [model, *arrays]):
             if answers[place - 1] is None:
                 answers[place - 1] = Rows((), self.columns)
             if ordinality:

@@ -25,7 +25,7 @@ def with_earlier_columns(
     session: Session, corpus: str, sources: Sequence[Any], options: LoadOptions
 ) -> LoadOptions:
     """The same sources keep their columns if none is named. Otherwise, say which are dropped."""
-    found = session.fetch(_RECORDED, [corpus], reuse=False)
+    found = session.fetch(_RECORDED, [corpus])
     if not found or not (earlier := LoadOptions(**found[0][0]["options"])).columns:
         return options
     if not options.columns and found[0][0]["sources"] == [

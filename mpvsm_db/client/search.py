@@ -75,5 +75,5 @@ class Search(ABC):
     def synonym_edits(self, word: str | None = None) -> Rows[SynonymEdit]:
         """The approvals and blocks, of one word or of all, oldest first."""
         values = {"model": self.name, "word": checked("word", word)}
-        rows = self._session.fetch(_EDITS, values, reuse=False)
+        rows = self._session.fetch(_EDITS, values)
         return Rows(map(SynonymEdit._make, rows), SynonymEdit._fields)

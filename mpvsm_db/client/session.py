@@ -15,14 +15,13 @@ from ..db.migrations import ensure_installed
 from ..db.schema_version import installed_version, shipped_version
 from ..errors import DatabaseError, MpvsmError, QueryError
 from .failures import explain, explained_connection
+from .prepared import Prepared
 from .results import Rows
 from .vectors import FIND_VECTOR_TYPES, VECTOR_LOADERS
 
 Connection: TypeAlias = psycopg.Connection[Any]
 Parameters: TypeAlias = Sequence[Any] | Mapping[str, Any]
 
-# psycopg's default. With None it prepares nothing, even when asked to.
-_PREPARE_THRESHOLD = 5
 _UNWRAPPED = nullcontext()
 _UNUSABLE = (TransactionStatus.UNKNOWN, TransactionStatus.ACTIVE)
 # What a statement meets when a function or a view has changed under it.
@@ -40,7 +39,7 @@ class Session:
         self._give_back = give_back
         self._lock = threading.Lock()
         self._closed = False
-        self._cursors: dict[str, psycopg.Cursor[Any]] = {}
+        self._prepared: dict[str, Prepared] = {}
         self._vector_types: list[tuple[int, str]] = []
         self._shipped = shipped_version()
         try:
@@ -49,8 +48,7 @@ class Session:
                 self._url = url_of(connection)
                 ensure_installed(connection)
                 self._prepares = not is_pooled(connection)
-                self._allow_preparing()
-            self._vector_types = self.fetch(FIND_VECTOR_TYPES, (), reuse=False)
+            self._vector_types = self.fetch(FIND_VECTOR_TYPES, ())
         except BaseException:
             self.close()
             raise
@@ -68,20 +66,30 @@ class Session:
     def close(self) -> None:
         if not self._closed:
             self._closed = True
-            self._cursors.clear()
+            self._prepared.clear()
             (self._give_back or self._connection.close)()
 
-    def fetch(self, statement: str, values: Parameters, *, reuse: bool = True) -> list[Any]:
-        """Run one of the client's own statements, by default prepared and on a kept cursor."""
+    def fetch(self, statement: str, values: Parameters) -> list[Any]:
+        """Run one of the client's own statements."""
+        with self._lock, self._explaining(), self._scope(), self._new_cursor() as cursor:
+            return cursor.execute(statement, values, prepare=False).fetchall()
+
+    def call(
+        self, statement: str, values: Sequence[Any], make_row: Callable[[Any], Any] = tuple
+    ) -> list[Any]:
+        """Run a statement that will be run often. Its parameters are written `%b::type`."""
         with self._lock:
             # Not `_explaining`: a generator costs time on every query's path.
             try:
                 with self._scope():
-                    cursor = self._cursors.get(statement) or self._new_cursor()
-                    if reuse:
-                        self._cursors[statement] = cursor
-                    prepare = reuse and self._prepares
-                    return cursor.execute(statement, values, prepare=prepare).fetchall()
+                    status = self._connection.pgconn.transaction_status
+                    if self._prepares and not self._give_back and status == TransactionStatus.IDLE:
+                        if statement not in self._prepared:
+                            self._prepared[statement] = Prepared(self._new_cursor(), statement)
+                        return self._prepared[statement].fetch(values, make_row)
+                    # psycopg prepares it only if the connection's owner allows that.
+                    cursor = self._new_cursor().execute(statement, values, prepare=self._prepares)
+                    return list(map(make_row, cursor.fetchall()))
             except (psycopg.Error, UnicodeError) as error:
                 raise self._explain(error) from None
 
@@ -160,14 +168,8 @@ class Session:
         if connection.pgconn.transaction_status in _UNUSABLE:
             connection.close()
             self._connection = open_connection(self._url, keep_timeouts=True)
-            self._cursors.clear()
-            self._allow_preparing()
+            self._prepared.clear()
         return _UNWRAPPED
-
-    def _allow_preparing(self) -> None:
-        # A lender's choice stands.
-        if self._prepares and not self._give_back:
-            self._connection.prepare_threshold = _PREPARE_THRESHOLD
 
     def _refuse_newer_database(self) -> None:
         if installed := installed_version(self._connection):

@@ -117,7 +117,7 @@ class Tagging:
         if not given and not every:
             raise QueryError("No word was given.", "Name some words, or ask for all.")
         keys = [_EVERY_AMBIGUOUS_WORD] * every
-        for word, key, inflections in self._session.fetch(_KEYS, [given, self.name], reuse=False):
+        for word, key, inflections in self._session.fetch(_KEYS, [given, self.name]):
             if key is None:
                 # A word that retraining has dropped can still be untagged.
                 requested = self._session.fetch(
@@ -135,7 +135,7 @@ class Tagging:
     def _summary(self, keys: list[str]) -> Rows[TaggedWord]:
         [(model_id,)] = self._session.fetch("SELECT mpvsm_store.model_id(%s)", [self.name])
         values = {"id": model_id, "words": keys, "every": _EVERY_AMBIGUOUS_WORD in keys}
-        rows = self._session.fetch(_SUMMARY, values, reuse=False)
+        rows = self._session.fetch(_SUMMARY, values)
         return Rows(map(TaggedWord._make, rows), TaggedWord._fields)
 
 
