@@ -1,11 +1,13 @@
 """Quick builds, for tests that are not about the worker processes."""
 
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from xml.sax.saxutils import escape, quoteattr
 
 import pytest
 
+from mpvsm_db.db import journal
+from mpvsm_db.db.connection import open_connection
 from mpvsm_db.errors import SourceError
 from mpvsm_db.loaders import Document, text_parts
 from mpvsm_db.options import TrainingOptions
@@ -34,9 +36,21 @@ class CutPart:
 
 @contextmanager
 def in_process():
-    """Run the workers' tasks here: starting a pool takes longer than a small build."""
-    with pytest.MonkeyPatch.context() as patch:
+    """Run the workers' tasks here, and pass connections on from one to the next.
+
+    Starting a pool takes longer than a small build, and connecting longer than most of its tasks.
+    """
+    idle = {}
+
+    @contextmanager
+    def borrow(url, **options):
+        connection = idle.pop(url, None) or opened.enter_context(open_connection(url, **options))
+        yield connection
+        idle[url] = connection
+
+    with ExitStack() as opened, pytest.MonkeyPatch.context() as patch:
         patch.setattr(Workers, "map", lambda _, task, items: map(task, items))
+        patch.setattr(journal, "open_connection", borrow)
         yield
 
 

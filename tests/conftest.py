@@ -17,6 +17,7 @@ from mpvsm_db.db.migrations import ensure_installed
 from mpvsm_db.loaders import plan_parts
 from mpvsm_db.options import TrainingOptions
 from mpvsm_db.training.builds import build
+from tests.building import in_process
 from tests.planted import planted_texts
 
 DEMO_DUMP = Path(mpvsm_db.__file__).parent / "demo" / "wikipedia-excerpt.xml.bz2"
@@ -35,8 +36,8 @@ threadpool_limits(1)
 THROWAWAY_SETTINGS = ("fsync", "full_page_writes", "synchronous_commit", "autovacuum")
 # Each process has its own server, so the folders that read the demo's models go to the same one.
 DEMO_READERS = {"benchmarks", "bi", "cli", "client", "sql"}
-# The longest start first. While the demo has numba compile, the next two have little use for it.
-FIRST_GROUPS = ["demo", "loaders", "db", "production", "training", "servers", "algorithms"]
+# The longest start first. While the demo has numba compile, the next three have little use for it.
+FIRST_GROUPS = ["demo", "loaders", "fuzz", "db", "training", "production", "servers", "algorithms"]
 
 
 def group_of(test):
@@ -108,11 +109,15 @@ def drop_database(server_url, url):
 @pytest.fixture(scope="session")
 def create_database(create_empty_database):
     """The same with mpvsm installed, by copying, which is much quicker than installing."""
-    url = create_empty_database()
-    with open_connection(url) as connection:
+    installed = create_empty_database()
+    with open_connection(installed) as connection:
         ensure_installed(connection)
-    template = parse_url(url)["dbname"]
-    return lambda options="": create_empty_database(f"TEMPLATE {template} {options}")
+
+    def create(options="", copy_of=None):
+        template = parse_url(copy_of or installed)["dbname"]
+        return create_empty_database(f"TEMPLATE {template} {options}")
+
+    return create
 
 
 @pytest.fixture
@@ -133,8 +138,16 @@ def database_url(server_url, create_database):
 def demo_url(create_database):
     """A database whose only model is "demo", from the Wikipedia excerpt. Shared: only read it."""
     url = create_database()
-    build(url, plan_parts([DEMO_DUMP]), "demo", TrainingOptions())
+    with in_process():
+        build(url, plan_parts([DEMO_DUMP]), "demo", TrainingOptions())
     return url
+
+
+@pytest.fixture(scope="module")
+def no_worker_processes():
+    """For a file of tests that aren't about them."""
+    with in_process():
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,7 @@ import pytest
 
 from mpvsm_db.cli.progress import time_left
 
-pytestmark = pytest.mark.usefixtures("on_empty_database")
+pytestmark = pytest.mark.usefixtures("no_worker_processes")
 
 
 def versions(run):
@@ -14,6 +14,7 @@ def versions(run):
     return {row["model"]: row["version"] for row in rows}
 
 
+@pytest.mark.usefixtures("on_empty_database")
 def test_a_model_s_life(run, small_texts, tmp_path):
     (tmp_path / "notes.txt").write_text("\n".join(small_texts) + " bell\x07")
     (tmp_path / "scan.pdf").write_bytes(b"%PDF-1.4\n\0")
@@ -44,6 +45,7 @@ def test_a_model_s_life(run, small_texts, tmp_path):
     assert json.loads(run("corpora", "list", "--json").stdout) == []
 
 
+@pytest.mark.usefixtures("on_empty_database")
 def test_the_demo_leaves_the_user_s_names_alone_and_gives_way(run, small_texts):
     run("load", "-", "--lines", "--corpus", "demo", "--workers", 1, input="\n".join(small_texts))
     assert "model 'demo-2'" in run("demo").stdout

@@ -21,6 +21,7 @@ def files(tmp_path):
     return sorted(tmp_path.iterdir())
 
 
+@pytest.mark.usefixtures("no_worker_processes")
 def test_a_model_s_life_through_a_lent_connection(empty_url, small_texts):
     with psycopg.connect(empty_url) as lent, mpvsm_db.connect(lent) as db:
         with pytest.raises(UnknownModelError, match="mpvsm build"):

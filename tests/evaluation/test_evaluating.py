@@ -22,11 +22,11 @@ UNKNOWN = judgements.Use("qzxv", "a", "qzxv", "")
 
 
 @pytest.fixture(scope="module")
-def url(create_database, small_texts):
+def url(create_database, small_texts, no_worker_processes):
     url = create_database()
     with mpvsm_db.connect(url) as db:
-        db.build(small_texts, name="many", workers=1)
-        db.train(corpus="many", name="one", clusters=1, workers=1)
+        db.build(small_texts, name="many")
+        db.train(corpus="many", name="one", clusters=1)
     return url
 
 
@@ -79,14 +79,14 @@ def test_differences_are_paired_and_results_go_with_their_version(db):
     def stored():
         return db.sql("SELECT DISTINCT version FROM mpvsm.evaluations WHERE model = 'twin'")
 
-    db.train(corpus="many", name="twin", clusters=1, workers=1)
+    db.train(corpus="many", name="twin", clusters=1)
     found = db.evaluate(PAIRS, models=["one", "twin"], resamples=50)
     assert found.results[0].low < found.results[0].high
     assert {(d.model, d.difference, d.low, d.high) for d in found.differences} == {
         ("twin", 0, 0, 0)
     }
     assert stored() == [(1,)]
-    db.train(corpus="many", name="twin", clusters=1, workers=1)
+    db.train(corpus="many", name="twin", clusters=1)
     assert stored() == []
     db.roll_back_model("twin")
     assert stored() == [(1,)]

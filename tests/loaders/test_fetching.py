@@ -356,6 +356,7 @@ def test_faults_are_found_before_the_server_is_asked(site, database_url):
     assert site.requests == []
 
 
+@pytest.mark.usefixtures("no_worker_processes")
 def test_a_build_has_the_categories_that_templates_add(site, database_url, small_texts):
     pages = [*PAGES, ("Category:Bird stubs", "{{Stub category}}", None)]
     pages += [(f"Text {number}", text, None) for number, text in enumerate(small_texts[:60])]

@@ -20,13 +20,19 @@ from mpvsm_db.training import model
 from tests.building import in_process
 from tests.production.job import ANSWERS, STAGES, at, eventually, stored
 
-COMMAND = """
+# It imports once, forks a command for each line of its input, and prints how that ended.
+COMMANDS = """
 import os, pickle, signal, sys
 from mpvsm_db.training import model
 from tests.production.job import at
 
-url, job, stage, model._BLOCK_COST = pickle.load(sys.stdin.buffer)
-job.run(url, workers=1, progress=at(stage, lambda: os.killpg(0, signal.SIGKILL)))
+for line in sys.stdin:
+    url, job, stage, model._BLOCK_COST = pickle.loads(bytes.fromhex(line))
+    if not os.fork():
+        os.setsid()
+        job.run(url, workers=1, progress=at(stage, lambda: os.killpg(0, signal.SIGKILL)))
+        sys.exit()
+    print(os.waitstatus_to_exitcode(os.wait()[1]), flush=True)
 """
 
 
@@ -55,17 +61,14 @@ def finish(job, url, scratch):
 
 def test_killing_the_command_with_its_workers(database_url, job, undisturbed, scratch):
     before = answers(job.prepare(database_url))
-    for stage in STAGES:
-        command = subprocess.run(
-            [sys.executable, "-c", COMMAND],
-            input=pickle.dumps((database_url, job, stage, model._BLOCK_COST)),
-            cwd=Path(__file__).parents[2],
-            start_new_session=True,
-            capture_output=True,
-        )
-        assert command.returncode == -signal.SIGKILL, (stage, command.stderr.decode())
-        assert answers(database_url) == before
-        assert len(list(scratch.iterdir())) == 1
+    how = {"cwd": Path(__file__).parents[2], "stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", COMMANDS], text=True, **how) as commands:
+        for stage in STAGES:
+            request = pickle.dumps((database_url, job, stage, model._BLOCK_COST))
+            print(request.hex(), file=commands.stdin, flush=True)
+            assert int(commands.stdout.readline()) == -signal.SIGKILL, stage
+            assert answers(database_url) == before
+            assert len(list(scratch.iterdir())) == 1
     steps, result = finish(job, database_url, scratch)
     assert result == undisturbed
     assert steps - {"Waiting for another build"} == {"Loading text", "Indexing", "Tagging"}

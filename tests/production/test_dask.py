@@ -113,7 +113,7 @@ def test_each_command_runs_there(
         local = run(create_database())
     monkeypatch.setattr(dask_pool.DaskPool, "submit", noting)
     assert run(create_database(), "--scheduler", cluster.address) == local
-    assert sent >= {"parts", "indexing", "reading", "model", "tagging"}
+    assert sent >= {"parts", "indexing", "batch_reading", "model", "tagging"}
 
 
 def test_a_failed_task_is_explained_and_logs_no_password(cluster, database_url):

@@ -6,6 +6,7 @@ from itertools import combinations
 import pytest
 
 import mpvsm_db
+from tests.building import in_process
 from tests.planted import TOPICS
 
 RATERS = 4
@@ -17,8 +18,8 @@ def planted_url(create_database, small_texts):
     url = create_database()
     # Topics take turns in these texts, so an evenly spaced share would miss some of them.
     shuffled = random.Random(0).sample(small_texts, len(small_texts))
-    with mpvsm_db.connect(url) as db:
-        db.load(shuffled, corpus="planted", workers=1)
+    with mpvsm_db.connect(url) as db, in_process():
+        db.load(shuffled, corpus="planted")
     return url
 
 

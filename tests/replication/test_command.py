@@ -14,6 +14,8 @@ from mpvsm_db.evaluation.replication.settings import PARTS
 from mpvsm_db.evaluation.scoring import columns
 from tests.planted import TOPICS
 
+pytestmark = pytest.mark.usefixtures("no_worker_processes")
+
 
 @pytest.fixture(scope="module")
 def out(tmp_path_factory):

@@ -7,6 +7,8 @@ from mpvsm_db.evaluation.replication.recipes import Recipe
 from mpvsm_db.evaluation.replication.scratch_models import scratch_models
 from mpvsm_db.progress import ignore_progress
 
+pytestmark = pytest.mark.usefixtures("no_worker_processes")
+
 OPTIONS = {"workers": 1}
 
 

@@ -161,12 +161,16 @@ def test_a_context_never_crosses_a_document(url, db):
         assert found == set(words)
 
 
-def test_a_50_mb_document_spans_batches_and_stays_one_document(url, db, few_texts):
-    long = "".join(f"Heron {i % 97} {WORDS[i % 80]}.".ljust(5000) for i in range(10_000)) + "last"
+def test_a_50_mb_document_spans_batches_and_stays_one_document(url, db, few_texts, monkeypatch):
+    # It has so few words that all of it would be sampled for its script.
+    monkeypatch.setattr("mpvsm_db.training.vocabulary._SAMPLED_WORDS", 1000)
+    sentences = [*(f"Heron {i % 97} {WORDS[i % 80]}." for i in range(10_000)), "last"]
+    long = "".join(sentence.ljust(5000) for sentence in sentences).rstrip()
     texts = [few_texts[0], long, few_texts[1]]
     assert len(long) > 2 * BATCH_LENGTH
     build_texts(url, texts, "long", min_count=1)
-    assert documents_as_trained(url, "long") == [tokenize(text) for text in texts]
+    unpadded = [texts[0], " ".join(sentences), texts[2]]
+    assert documents_as_trained(url, "long") == [tokenize(text) for text in unpadded]
     assert db.call("occurrences", "last") == [("2", 10_000, len(long) - 4, len(long))]
     assert db.call("concordance", "last")[0].match == "last"
     assert db.value("SELECT length(mpvsm.document_text('2'))") == len(long)
@@ -176,6 +180,16 @@ def test_a_document_whose_first_word_is_in_the_next_batch_is_still_apart(url):
     texts = [SENTENCE.ljust(BATCH_LENGTH - 100), "-" * 4000 + " " + SENTENCE]
     load(url, [Documents([Document(str(i), None, t) for i, t in enumerate(texts)])], "edge")
     assert documents_as_trained(url, "edge") == [WORDS[:12]] * 2
+
+
+def test_full_passages_take_less_room_than_their_text(url, db, few_texts):
+    load(url, [Documents([Document("1", None, " ".join(few_texts))])], "packed")
+    share = db.value(
+        "SELECT sum(pg_column_size(text))::float / sum(octet_length(text))"
+        " FROM mpvsm_store.passages JOIN mpvsm_store.corpus_versions USING (corpus_id)"
+        " WHERE name = 'packed'"
+    )
+    assert share < 0.9
 
 
 def test_a_corpus_of_many_parts_keeps_its_order(url, few_texts):

@@ -12,6 +12,7 @@ from mpvsm_db.options import TrainingOptions
 from mpvsm_db.training import builds
 from mpvsm_db.training.succession import Succession
 from tests.building import build_texts, in_process, train
+from tests.conftest import drop_database
 from tests.planted import planted_texts
 from tests.wikis import planted_pages, wiki_parts
 
@@ -28,6 +29,21 @@ CHANGED = [
 ]
 
 
+@pytest.fixture(scope="module")
+def built_url(create_database):
+    url = create_database()
+    build_texts(url, TEXTS, "m")
+    return url
+
+
+@pytest.fixture
+def database_url(request, server_url, create_database):
+    """For a test that asks for `model`, a copy of one that has it."""
+    original = request.getfixturevalue("built_url") if "model" in request.fixturenames else None
+    yield (url := create_database(copy_of=original))
+    drop_database(server_url, url)
+
+
 @pytest.fixture
 def db(database_url):
     with mpvsm_db.connect(database_url) as db, in_process():
@@ -35,8 +51,7 @@ def db(database_url):
 
 
 @pytest.fixture
-def model(db, database_url):
-    build_texts(database_url, TEXTS, "m")
+def model(db):
     return db.model("m")
 
 
