@@ -7,14 +7,20 @@ runs once on each distinct stretch, and its findings are repeated wherever that 
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import compress, count
+from typing import Any
 
 import numpy as np
 
 from .arrays import Flags, Ints, bounds_of
 from .tokens import MAX_WORD_LENGTH, TOKEN, fold
 
-# Up to this many characters, the pattern alone takes less time than loading numba does.
-_SHORT = 1_500_000
+# Up to this many characters, the pattern alone takes less time than loading Arrow does.
+_SHORT = 300_000
+# Puts a space for each byte of UTF-8 that `TOKEN` never matches.
+_BLANKS = bytes(
+    byte if byte > 127 or chr(byte).isalnum() or byte in b"-'+#.," else ord(" ")
+    for byte in range(256)
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,11 +38,11 @@ def locate_words(text: str) -> LocatedWords:
     """The same words as `tokenize` gives."""
     if len(text) <= _SHORT:
         return _match(text)
-    from .stretches import distinct_stretches
-
-    encoded = np.frombuffer(text.encode() + b" ", np.uint8)
-    stretches, starts, joined, joined_starts = distinct_stretches(encoded)
-    once = _match(joined.tobytes().decode())
+    stretches, distinct = _stretches(text)
+    once = _match("".join(distinct))
+    lengths = np.fromiter(map(len, distinct), np.int32, len(distinct))
+    joined_starts, starts = bounds_of(lengths), bounds_of(lengths[stretches])[:-1]
+    moves = (starts - joined_starts[stretches]).astype(np.int32)
 
     firsts = np.searchsorted(once.starts, joined_starts).astype(np.int32)
     sizes = np.diff(firsts)[stretches]
@@ -45,10 +51,29 @@ def locate_words(text: str) -> LocatedWords:
     return LocatedWords(
         once.words,
         once.word_ids[copies],
-        once.starts[copies] + np.repeat(starts - joined_starts[stretches], sizes),
+        once.starts[copies] + np.repeat(moves, sizes),
         once.lengths[copies],
         once.capitalized[copies],
     )
+
+
+def _stretches(text: str) -> tuple[Ints, list[str]]:
+    """The number of each stretch, and the distinct ones. Each ends with its space."""
+    import pyarrow as pa
+
+    codes = np.frombuffer(bytearray(text, "utf-8").translate(_BLANKS) + b" ", np.uint8)
+    # Only a number holds a full stop or a comma.
+    marks = np.flatnonzero((codes == ord(".")) | (codes == ord(",")))
+    codes[marks[~np.isin(codes[marks + 1], list(b"0123456789"))]] = ord(" ")
+    ends = codes == ord(" ")
+    ends[1:-1] &= ~(ends[:-2] & ends[2:])  # or a long run of spaces would be as many stretches
+    bounds = np.append(0, np.flatnonzero(ends) + 1)
+    stretches: Any = pa.LargeStringArray.from_buffers(
+        len(bounds) - 1, pa.py_buffer(bounds.data), pa.py_buffer(codes.data)
+    ).dictionary_encode()
+    # Unlike to_numpy, this doesn't import pandas.
+    numbers = np.frombuffer(stretches.indices.buffers()[1], np.int32, len(stretches))
+    return numbers, stretches.dictionary.to_pylist()
 
 
 def _match(text: str) -> LocatedWords:
