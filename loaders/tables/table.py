@@ -12,7 +12,7 @@ from mpvsm_db.errors import SourceError
 from ..options import LoadOptions
 
 PART_ROWS = 20_000
-PART_CHARACTERS = 2 << 20
+PART_CHARACTERS = 4 << 20
 _BAD_ROWS_SHOWN = 100
 
 logger = logging.getLogger("mpvsm")
