@@ -1,30 +1,51 @@
 """The commands, gathered into one program."""
 
+import gc
 import io
 import sys
+from collections import UserDict
+from importlib import import_module
 from typing import Any
 
 import click
 
-from . import (
-    building,
-    catalog,
-    curating,
-    demo,
-    editing,
-    evaluating,
-    exploring,
-    exporting,
-    querying,
-    replicate,
-    server,
-    sql,
-    tagging,
-)
 from .arguments import hide_passwords
 from .exits import interrupt_on_sigterm, reporting_failures
 from .output import showing_warnings
 from .target import Group
+
+# Each command's module, in the order of --help.
+_MODULES = {
+    "demo": "demo",
+    "build": "building",
+    "load": "building",
+    "train": "building",
+    "senses": "querying",
+    "synonyms": "querying",
+    "similarity": "querying",
+    "explore": "exploring",
+    "expand": "curating",
+    "curate": "curating",
+    "export": "exporting",
+    "edit": "editing",
+    "changes": "editing",
+    "tag": "tagging",
+    "untag": "tagging",
+    "sync": "tagging",
+    "evaluate": "evaluating",
+    "replicate": "replicate",
+    "sql": "sql",
+    "models": "catalog",
+    "corpora": "catalog",
+    "db": "server",
+}
+
+
+class _Commands(UserDict[str, Any]):
+    """Commands by name, each imported when it is asked for."""
+
+    def __getitem__(self, name: str) -> Any:
+        return getattr(import_module(f".{self.data[name]}", __package__), name)
 
 
 class _Program(Group):
@@ -38,30 +59,7 @@ class _Program(Group):
 
 @click.group(
     cls=_Program,
-    commands=[
-        demo.demo,
-        building.build,
-        building.load,
-        building.train,
-        querying.senses,
-        querying.synonyms,
-        querying.similarity,
-        exploring.explore,
-        curating.expand,
-        curating.curate,
-        exporting.export,
-        editing.edit,
-        editing.changes,
-        tagging.tag,
-        tagging.untag,
-        tagging.sync,
-        evaluating.evaluate,
-        replicate.replicate,
-        sql.sql,
-        catalog.models,
-        catalog.corpora,
-        server.db,
-    ],
+    commands=_Commands(_MODULES),
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="mpvsm", prog_name="mpvsm")
@@ -83,4 +81,8 @@ def main() -> None:
     # Also here, for --help and --version. Inside, it must catch Ctrl-C before click does.
     with reporting_failures():
         hide_passwords()
-        mpvsm()
+        try:
+            mpvsm()
+        finally:
+            # Spares Python a search for cycles among every module's objects as it exits.
+            gc.freeze()

@@ -11,7 +11,6 @@ from psycopg.pq import TransactionStatus
 from psycopg.rows import tuple_row
 
 from ..db.connection import is_pooled, lift_timeouts, open_connection, peek, url_of
-from ..db.migrations import ensure_installed
 from ..db.schema_version import installed_version, shipped_version
 from ..errors import DatabaseError, MpvsmError, QueryError
 from .failures import explain, explained_connection
@@ -46,7 +45,10 @@ class Session:
             with self._explaining():
                 self._check_lent_connection()
                 self._url = url_of(connection)
-                ensure_installed(connection)
+                if installed_version(connection) != self._shipped:
+                    from ..db.migrations import ensure_installed
+
+                    ensure_installed(connection)
                 self._prepares = not is_pooled(connection)
             self._vector_types = self.fetch(FIND_VECTOR_TYPES, ())
         except BaseException:

@@ -93,6 +93,15 @@ def test_a_lost_connection_is_reported_and_then_replaced(demo_url):
         assert model.senses("base") == before
 
 
+def test_queries_outlast_a_user_s_own_statements(demo_url):
+    with mpvsm_db.connect(demo_url) as db:
+        model = db.model()
+        before = model.near_synonyms("base")
+        for statement in ("DISCARD ALL", "BEGIN", "DEALLOCATE ALL", "COMMIT"):
+            db.sql(statement)
+            assert model.near_synonyms("base") == before
+
+
 def test_a_lost_lent_connection_is_not_replaced(lent, demo_url):
     db = mpvsm_db.connect(lent)
     end_backend(db, demo_url)
