@@ -100,8 +100,14 @@ BEGIN
             key := (mpvsm_store.spellings(id, key))[1];
             -- ***= makes the rest of a pattern literal.
             context := regexp_replace(context COLLATE "C", '***=' || left(btrim(asked), 64), key, 'gi');
-            RETURN QUERY SELECT r.rank, r.word, r.score, r.sense_id, true
-            FROM mpvsm_store.neighbours(id, related, key, n, context, sense, measure, false) r;
+            RETURN QUERY
+            SELECT r.rank, r.word, r.score, r.sense_id, true
+            FROM mpvsm_store.neighbours(id, true, key, n, context, sense, measure, false) r
+            WHERE related
+            UNION ALL
+            SELECT r.rank, r.synonym, r.score, r.sense_id, true
+            FROM mpvsm_store.learnt_synonyms(id, key, n, context, sense, measure, false) r
+            WHERE NOT related;
         END IF;
         RETURN;
     END IF;

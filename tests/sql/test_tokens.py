@@ -89,6 +89,14 @@ def test_random_texts_have_the_same_words_everywhere(db):
         assert tokenize(text) == located_tokens(text) == in_sql, ascii(text)
 
 
+def test_nearly_plain_texts_have_the_same_words_everywhere(foreign):
+    """SQL splits these at spaces when it can."""
+    pieces = [*"aS1.,'-(\"/–“\n", "'s", "'S", "x" * 32, "10", *["word", " "] * 4]
+    chance = random.Random(0)
+    texts = ["".join(chance.choices(pieces, k=chance.randrange(9))) for _ in range(5000)]
+    assert sql_tokens(foreign, texts) == list(map(tokenize, texts))
+
+
 # Python and the server may know different versions of Unicode, so these are from an old one.
 CHARACTERS = st.characters(min_codepoint=1, codec="utf-8").filter(
     lambda character: unicodedata.ucd_3_2_0.category(character) != "Cn"
