@@ -36,8 +36,8 @@ threadpool_limits(1)
 THROWAWAY_SETTINGS = ("fsync", "full_page_writes", "synchronous_commit", "autovacuum")
 # Each process has its own server, so the folders that read the demo's models go to the same one.
 DEMO_READERS = {"benchmarks", "bi", "cli", "client", "sql"}
-# The longest start first. While the demo has numba compile, the next three have little use for it.
-FIRST_GROUPS = ["demo", "loaders", "fuzz", "db", "training", "production", "servers", "algorithms"]
+# The longest start first. While numba compiles for the demo, the next two have little use for it.
+FIRST_GROUPS = ["demo", "fuzz", "db", "loaders", "training", "production", "servers", "algorithms"]
 
 
 def group_of(test):
