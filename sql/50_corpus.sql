@@ -79,9 +79,27 @@ DECLARE
     corpus integer := mpvsm_store.corpus_id(mpvsm_store.model_id(model));
     key text := mpvsm_store.key(word);
 BEGIN
+    -- A common word is in each passage many times, so passages are read once for a stretch of 8,192
+    -- characters, and each takes its slice of the stretch's locations.
     RETURN QUERY
-    SELECT u.document, u.sentence, u.start_char, u.end_char
-    FROM mpvsm_store.locations(corpus, key) l, mpvsm_store.use_at(corpus, l.location) u;
+    SELECT d.document, p.sentences_before + width_bucket(u.start::smallint, p.sentence_starts) - 1,
+           p.start_char + u.start, p.start_char + u.start + u.size
+    FROM (SELECT min(location) >> 7, max(location) >> 7, array_agg(location ORDER BY location)
+          FROM mpvsm_store.locations(corpus, key) GROUP BY location >> 20 ORDER BY location >> 20)
+        AS stretch (first, last, locations),
+    LATERAL (SELECT p.address, p.document_id, p.start_char, p.sentences_before, p.sentence_starts,
+                    locations[width_bucket((p.address << 7) - 1, locations) + 1 : width_bucket(
+                        (lead(p.address, 1, last + 1) OVER (ORDER BY p.address) << 7) - 1, locations)]
+                        AS own
+             FROM mpvsm_store.passages p
+             WHERE p.corpus_id = corpus AND p.address <= last AND p.address >= (
+                 SELECT max(address) FROM mpvsm_store.passages
+                 WHERE corpus_id = corpus AND address <= first)) p,
+    LATERAL (SELECT d.document FROM mpvsm_store.documents d
+             WHERE d.corpus_id = corpus AND d.document_id = p.document_id LIMIT 1) d,
+    LATERAL (SELECT ((location >> 7) - p.address)::integer, (location & 63)::integer + 1
+             FROM unnest(p.own) AS location) AS u (start, size)
+    WHERE cardinality(p.own) > 0;
 END $$;
 COMMENT ON FUNCTION mpvsm.occurrences IS
 'Every use of a word in the model''s corpus, in reading order. Sentences and characters are counted from 0 in the document''s text, and end_char is just past the word.';
