@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 import simplemma
@@ -70,7 +71,7 @@ def recognize_language(words: Sequence[str], counts: Ints) -> str | None:
     weights = np.sqrt(counts[ranks[:_TELLING_WORDS]])
     weights /= weights.sum() or 1
     shares = {
-        language: weights[np.isin(common, list(_stop_list(language)))].sum()
+        language: weights[[word in _stop_list(language) for word in common]].sum()
         for language in ["en", *sorted(stopwordsiso.langs() - {"en", "ja", "zh"})]
     }
     best = max(shares, key=shares.__getitem__)
@@ -94,6 +95,7 @@ def unsegmented_language(sample: str) -> str | None:
     return None
 
 
+@cache
 def _stop_list(language: str) -> frozenset[str]:
     if language == "en":
         return FUNCTION_WORDS

@@ -79,9 +79,8 @@ def nearest_dense(
     for first in range(0, len(tiles), _BAND):
         rows = slice(first * TILE_ROWS, (first + _BAND) * TILE_ROWS)
         _multiply(tiles[first : first + _BAND], words.tiles, starts, rough)
-        exact = queries[rows], words.vectors, priors
         lists = own[rows], families, best[rows], scores[rows]
-        _rank(by_group, gain, margins[rows], *exact, *lists)
+        _rank(by_group, gain, margins[rows], queries[rows], words.vectors, priors, *lists)
     return best
 
 

@@ -8,11 +8,13 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numba
+import numba.core.cgutils
 import numpy as np
 from llvmlite import ir
-from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import DTypeLike, NDArray
+
+cgutils: Any = numba.core.cgutils
 
 TILE_ROWS, TILE_COLUMNS = 6, 32
 """The totals of `multiply_bytes`, which fill twelve of AVX2's sixteen registers."""
@@ -75,7 +77,7 @@ def _kernel(write: Callable[..., None]) -> Callable[..., None]:
 
     def typed(_context: Any, *kinds: Any) -> Any:
         if all(getattr(kind, "layout", "C") == "C" for kind in kinds):
-            return numba.void(numba.types.StarArgTuple.from_types(kinds)), emit
+            return numba.void(numba.types.StarArgTuple.from_types(kinds)), emit  # type: ignore[no-untyped-call]
         return None
 
     typed.__name__, typed.__doc__ = write.__name__, write.__doc__

@@ -1,24 +1,21 @@
 """Training a model: the stages that every method goes through."""
 
 import logging
-import operator
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
-from itertools import groupby
 
 import numpy as np
 from psycopg.types.json import Jsonb
 from threadpoolctl import threadpool_limits
 
-from ..algorithms.arrays import Ints, Matrix
+from ..algorithms.arrays import Ints
 from ..algorithms.cluster_settings import ClusterSettings
 from ..algorithms.inventory import Inventory
 from ..algorithms.lexicon import Lexicon
-from ..algorithms.matrices import lengths_of, stacked
-from ..algorithms.synonyms import STORED_SYNONYMS, pool_of, pool_size
+from ..algorithms.matrices import lengths_of
+from ..algorithms.synonyms import STORED_SYNONYMS, pool_size
 from ..algorithms.tokens import key_of
-from ..db.journal import Journal
 from ..db.partitions import MODEL
 from ..errors import BuildError
 from ..options import TrainingOptions
@@ -30,7 +27,7 @@ from .reading import ReadCorpus
 from .sasa_method import prepare_sasa
 from .site import Site
 from .sparse_method import prepare_sparse
-from .storing import Block, Destination, store_block, store_context_words
+from .store_tasks import numbered_blocks, store_model
 from .succession import Legacy, Succession
 from .vocabulary import few, warn_of_left_out
 from .workspace import Shared
@@ -80,23 +77,17 @@ def fill_model(
     legacy = succession.legacy(corpus, words, options, inducer.settings(clustering))
     induce = partial(_induce, inducer, clustering, legacy)
     runs = _blocks(words, lexicon, clustering)
-    inventories = _cluster(site, induce, runs, portion(progress, 0, 0.52))
-    blocks, senses, prototypes = _number(inventories, succession.sense_ids(inventories))
+    inventories = _cluster(site, induce, runs, portion(progress, 0, 0.58))
+    blocks, prototypes = numbered_blocks(inventories, succession.sense_ids(inventories))
     _warn_of_empty_vectors(inventories, options.method)
 
     singles, terms = np.split(words, [words.searchsorted(lexicon.singles)])
     candidates = singles[: pool_size(len(corpus.stream.load().tokens), len(singles))]
-    journal = Journal(site.url, MODEL.journal, model_id)
-    _store(site, journal, corpus, inducer, blocks, candidates, terms, portion(progress, 0.52, 0.94))
+    storing = portion(progress, 0.58, 0.94)
+    store_model(site, model_id, corpus, inducer, blocks, candidates, terms, storing)
     index_version(site, MODEL, model_id, portion(progress, 0.94, 1))
 
-    settings = {**inducer.settings(clustering), "min_count": corpus.min_count}
-    settings |= {"context_weights": options.context_weights, "prior": options.prior}
-    settings |= asdict(corpus.report) | {"terms": len(terms)}
-    if options.words:
-        settings["listed_words"] = len(options.words)
-    if options.corpus_share < 1:
-        settings["corpus_share"] = options.corpus_share
+    settings = {**inducer.settings(clustering), **_text_settings(corpus, options, len(terms))}
     parameters = asdict(inducer.query_parameters())
     arrays = {k: v.tolist() if isinstance(v, np.ndarray) else v for k, v in parameters.items()}
     site.connection.execute(
@@ -105,7 +96,7 @@ def fill_model(
             "model_id": model_id,
             "settings": Jsonb(settings),
             "words": len(words),
-            "senses": senses,
+            "senses": sum(len(block.sense_ids) for block in blocks),
             "prototypes": prototypes,
             "min_count": corpus.min_count,
             "candidates": int(candidates.max(initial=-1)) + 1,
@@ -119,6 +110,18 @@ def fill_model(
         },
     )
     succession.take_over()
+
+
+def _text_settings(corpus: ReadCorpus, options: TrainingOptions, terms: int) -> dict[str, object]:
+    """What a model records besides its method's settings."""
+    settings: dict[str, object] = {"min_count": corpus.min_count}
+    settings |= {"context_weights": options.context_weights, "prior": options.prior}
+    settings |= asdict(corpus.report) | {"terms": terms}
+    if options.words:
+        settings["listed_words"] = len(options.words)
+    if options.corpus_share < 1:
+        settings["corpus_share"] = options.corpus_share
+    return settings
 
 
 def _chosen_words(lexicon: Lexicon, options: TrainingOptions, min_count: int) -> Ints:
@@ -181,20 +184,6 @@ def _induce(
     destination.save(inducer.induce(words, clustering, legacy.heritage(words, clustering)))
 
 
-def _number(
-    inventories: list[Shared[Inventory]], sense_ids: list[Ints]
-) -> tuple[list[Block], int, int]:
-    """Give prototypes ids from 1, and count them and the senses."""
-    blocks = []
-    senses = prototypes = 0
-    for shared, ids in zip(inventories, sense_ids, strict=True):
-        blocks.append(Block(shared, ids, prototypes + 1))
-        inventory = shared.load()
-        senses += len(inventory.keywords)
-        prototypes += len(inventory.shares)
-    return blocks, senses, prototypes
-
-
 def _warn_of_empty_vectors(inventories: list[Shared[Inventory]], method: str) -> None:
     vectors = (shared.load().as_synonyms for shared in inventories)
     # A dense vector always has its written form, so it is never empty.
@@ -205,32 +194,3 @@ def _warn_of_empty_vectors(inventories: list[Shared[Inventory]], method: str) ->
             empty,
             "" if method == "sasa" else " A wider --window or more --features would help.",
         )
-
-
-def _store(
-    site: Site,
-    journal: Journal,
-    corpus: ReadCorpus,
-    inducer: Inducer,
-    blocks: list[Block],
-    candidates: Ints,
-    terms: Ints,
-    progress: Progress,
-) -> None:
-    """Rank near-synonyms and fill the tables. A word's are words. A term's may be terms too."""
-    lexicon, parameters = corpus.lexicon.load(), inducer.query_parameters()
-    tasks: list[Callable[[], None]] = [partial(store_context_words, journal, corpus, inducer)]
-    for are_terms, own in groupby(blocks, lambda b: b.inventory.load().words[0] >= lexicon.singles):
-        ids = np.append(candidates, terms) if are_terms else candidates
-        vectors = _as_synonyms(blocks, ids)
-        pool = pool_of(ids, vectors, lexicon, parameters.prior_slope, parameters.synonym_scale)
-        shared = site.workspace.share("terms" if are_terms else "pool", pool)
-        tasks += [partial(store_block, Destination(journal, corpus, shared), b) for b in own]
-    site.workers.run(operator.call, tasks, "Ranking synonyms", progress)
-
-
-def _as_synonyms(blocks: list[Block], ids: Ints) -> Matrix:
-    """The vectors by which these words are ranked."""
-    loaded = (block.inventory.load() for block in blocks)
-    wanted = ((found, np.flatnonzero(np.isin(found.words, ids))) for found in loaded)
-    return stacked([found.as_synonyms[rows] for found, rows in wanted if len(rows)])
