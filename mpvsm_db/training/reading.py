@@ -85,9 +85,9 @@ class ReadCorpus:
 
     def locate(self, positions: Ints) -> Ints:
         """As `Locator.locate`, with only a stretch of the corpus's places in memory at a time."""
-        if len(self.stream.kept().tokens) <= _MAPPED_PLACES:
-            return self.locator.kept().locate(positions)
         stretches = stream.firsts_of(positions) // _MAPPED_PLACES
+        if not stretches.any():
+            return self.locator.kept().locate(positions)
         locations = np.empty(len(positions), np.int64)
         for stretch in np.unique(stretches):
             own = stretches == stretch
