@@ -125,6 +125,7 @@ BEGIN
     END IF;
 
     -- The four neighbours come first, each with its step. For the window after them, that is NULL.
+    -- A sparse model weights every distance alike.
     tokens := ARRAY[tokens[target - 2], tokens[target - 1], tokens[target + 1], tokens[target + 2]]
               || tokens;
     SELECT mpvsm_store.total(coalesce(

@@ -52,7 +52,7 @@ class Prepared:
 
     def _result(self) -> PGresult:
         # Unlike libpq's own wait, this one lets Ctrl-C cancel the query.
-        result = self._connection.wait(execute(self._connection.pgconn))[0]
+        result: PGresult = self._connection.wait(execute(self._connection.pgconn))[0]
         if result.status == ExecStatus.FATAL_ERROR:
             raise psycopg.errors.error_from_result(result)
         return result
