@@ -64,11 +64,16 @@ BEGIN
         FROM mpvsm_store.words w WHERE w.model_id = id AND w.family <> own_family
         ORDER BY 2 DESC, w.word_id LIMIT n;
     ELSE
+        -- As a subquery, so that the table is read once however many prototypes the word has.
         RETURN QUERY
-        SELECT other.word, max(coalesce(mpvsm_store.dot(other.dense, p.dense),
-                                        mpvsm_store.dot(other.sparse, p.sparse)))
-        FROM mpvsm_store.prototypes other, mpvsm_store.paper_weights(id, key, used_context, sense) p
-        WHERE other.model_id = id AND other.hidden IS NOT TRUE AND p.likeliest
+        WITH own AS MATERIALIZED (
+            SELECT p.dense, p.sparse FROM mpvsm_store.paper_weights(id, key, used_context, sense) p
+            WHERE p.likeliest)
+        SELECT other.word, max((SELECT max(coalesce(mpvsm_store.dot(other.dense, own.dense),
+                                                    mpvsm_store.dot(other.sparse, own.sparse)))
+                                FROM own))
+        FROM mpvsm_store.prototypes other
+        WHERE other.model_id = id AND other.hidden IS NOT TRUE
           AND other.word <> ALL ((SELECT w.forms FROM mpvsm_store.word_of(id, key) w)::text[])
         GROUP BY other.word ORDER BY 2 DESC, 1 LIMIT n;
     END IF;
