@@ -21,6 +21,12 @@ ANOTHER_NAME = """
     CREATE CAST ({type} AS vector) WITHOUT FUNCTION AS IMPLICIT;
     CREATE CAST (vector AS {type}) WITHOUT FUNCTION AS ASSIGNMENT;
 """
+NEWER_NAMES = """
+    CREATE CAST (sparsevec AS halfvec) WITHOUT FUNCTION;
+    CREATE FUNCTION l2_normalize(v vector) RETURNS vector RETURN v;
+    CREATE FUNCTION subvector(v vector, start integer, count integer) RETURNS vector RETURN v;
+    CREATE OPERATOR || (LEFTARG = vector, RIGHTARG = vector, FUNCTION = vector_add);
+"""
 
 
 def assert_refused(url, pgvector):
@@ -53,8 +59,7 @@ def test_15_is_refused_for_its_pgvector_and_takes_our_sql(monkeypatch):
         host.administer(
             'SET search_path = "Add ons"',
             *(ANOTHER_NAME.format(type=missing) for missing in ("halfvec", "sparsevec")),
-            "CREATE CAST (sparsevec AS halfvec) WITHOUT FUNCTION",
-            "CREATE FUNCTION l2_normalize(v vector) RETURNS vector RETURN v",
+            NEWER_NAMES,
             database=name,
         )
         monkeypatch.setattr(health, "OLDEST_PGVECTOR", (0, 5))
