@@ -22,7 +22,8 @@ def test_a_load_and_its_workers_hide_it(office):
     command = [*MPVSM, "load", "-", "--corpus", "piped", "--workers", "1", f"--db={url}"]
     with subprocess.Popen(command, stdin=PIPE, stdout=PIPE, stderr=STDOUT, text=True) as started:
         process, seen = psutil.Process(started.pid), set()
-        while password in str(process.cmdline()):
+        # Just after it starts, a process shows no arguments at all.
+        while "(hidden-" not in str(process.cmdline()) and started.poll() is None:
             time.sleep(0.01)
         started.stdin.write("A few words.")
         started.stdin.close()
