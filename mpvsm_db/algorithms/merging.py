@@ -38,7 +38,8 @@ def group_prototypes(
     Groups merge by average linkage while any two are as similar as `threshold`. A group smaller
     than `smallest` joins its nearest, however far that is.
     """
-    owners = _merge(similarities.astype(np.float64), sizes.astype(np.float64), threshold, smallest)
+    limits = float(threshold), float(smallest)  # another type would be compiled for again
+    owners = _merge(similarities.astype(np.float64), sizes.astype(np.float64), *limits)
     return np.unique(owners).searchsorted(owners)
 
 
