@@ -32,14 +32,14 @@ def linked_concepts(
     """
     concepts = np.full(len(divided), -1)
     if len(links.positions):
-        firsts = firsts_of(positions)
+        # In reading order, one search leaves the way to the next in cache.
+        order = np.argsort(firsts := firsts_of(positions))
+        firsts, senses = firsts[order], owners_of(bounds)[order]
         found = np.minimum(links.positions.searchsorted(firsts), len(links.positions) - 1)
-        linked = (links.positions[found] == firsts) & (
-            links.lengths[found] == lengths_at(positions)
-        )
-        senses = owners_of(bounds)
-        is_common = capitalized < 0.5
-        linked &= ~(is_common[senses] & (tokens[links.positions[found]] & CAPITALIZED > 0))
+        linked = np.flatnonzero(links.positions[found] == firsts)
+        linked = linked[links.lengths[found[linked]] == lengths_at(positions[order[linked]])]
+        is_name = tokens[firsts[linked]] & CAPITALIZED > 0
+        linked = linked[~(is_name & (capitalized[senses[linked]] < 0.5))]
         senses = senses[linked]
         pairs, votes = np.unique(senses << 32 | links.concepts[found[linked]], return_counts=True)
         voters = pairs >> 32
