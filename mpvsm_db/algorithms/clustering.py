@@ -123,5 +123,4 @@ def _fit(
             concentration += float(mixture.concentrations @ mixture.weights) / len(counts)
         if row:
             labels[row] += labels[row - 1].max() + 1
-    # Exemplars are clustered only to learn how closely contexts gather.
-    return np.arange(size)[None] if settings.clusters == "all" else labels, concentration
+    return labels, concentration

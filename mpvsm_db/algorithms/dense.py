@@ -13,7 +13,7 @@ from .cooccurrence import ppmi_rows
 from .cues import cues_of
 from .dense_settings import DenseSettings, Mix
 from .description import keywords_of, typical_examples
-from .grouping import merge_clusters, order_senses
+from .grouping import as_exemplars, merge_clusters, order_senses
 from .heritage import Heritage
 from .inventory import Inventory
 from .joining import NEIGHBOURS, join_groups
@@ -72,16 +72,16 @@ def induce_senses(
     tokens = stream.tokens
     contexts_of = partial(context_vectors, tokens, families=lexicon.families, space=spaces.contexts)
     clusters, contexts = cluster_occurrences(words, stream, contexts_of, clustering, heritage)
-    # A word's only cluster takes its word's vectors, so it needs none of its own.
-    several = np.diff(clusters.word_bounds)[owners_of(clusters.word_bounds)] > 1
-    topics = spaces.topic.embed(tokens, clusters.positions, clusters.bounds, several)
-    substitutions = spaces.substitution.embed(tokens, clusters.positions, clusters.bounds, several)
+    topics, substitutions = _embed(clusters, tokens, spaces)
     groups = _group(
         words, clusters, topics, substitutions, stream, lexicon, spaces, settings, clustering
     )
     order, hierarchy = order_senses(clusters, groups, heritage)
+    clusters, topics, substitutions = clusters.reordered(order), topics[order], substitutions[order]
+    if clustering.clusters == "all":
+        clusters, hierarchy = as_exemplars(clusters, hierarchy)
+        topics, substitutions = _embed(clusters, tokens, spaces)
     sense_bounds, prototype_bounds = hierarchy
-    clusters = clusters.reordered(order)
 
     positions, bounds = clusters.positions, clusters.bounds[prototype_bounds]
     word_ids = words[owners_of(sense_bounds)]
@@ -101,7 +101,7 @@ def induce_senses(
         )
     ]
     parts = [
-        spread_prototypes(senses, own[order], hierarchy, blend)
+        spread_prototypes(senses, own, hierarchy, blend)
         for senses, own, blend in zip(meanings, (topics, substitutions), blends, strict=True)
     ]
     owners = owners_of(prototype_bounds)
@@ -138,6 +138,13 @@ def induce_senses(
         heritage.inherited(positions, bounds, sense_bounds),
         cues=cues_of(stream, positions, bounds, keywords, lexicon, capitalized),
     )
+
+
+def _embed(clusters: Clusters, tokens: Ints, spaces: DenseSpaces) -> tuple[Floats, Floats]:
+    """In both spaces. A word's only cluster takes its word's vectors, so it needs none."""
+    several = np.diff(clusters.word_bounds)[owners_of(clusters.word_bounds)] > 1
+    uses = tokens, clusters.positions, clusters.bounds, several
+    return spaces.topic.embed(*uses), spaces.substitution.embed(*uses)
 
 
 def _group(

@@ -1,6 +1,7 @@
 """Ordering each word's clusters into senses, for every method."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -47,6 +48,20 @@ def merge_clusters(
                 similarities = similarities_of(own, sizes[own])
                 senses[own] = group_prototypes(similarities, sizes[own], threshold, smallest)
     return senses
+
+
+def as_exemplars(clusters: Clusters, hierarchy: Hierarchy) -> tuple[Clusters, Hierarchy]:
+    """A cluster for each occurrence. One context says too little to find senses by, so it keeps
+    the sense of the cluster that it was in."""
+    sizes = np.diff(clusters.bounds)
+    exemplars = replace(
+        clusters,
+        bounds=np.arange(len(clusters.positions) + 1),
+        word_bounds=clusters.bounds[clusters.word_bounds],
+        shares=np.repeat(clusters.shares / sizes, sizes),
+        concentrations=np.repeat(clusters.concentrations, sizes),
+    )
+    return exemplars, Hierarchy(hierarchy.sense_bounds, clusters.bounds[hierarchy.prototype_bounds])
 
 
 def order_senses(clusters: Clusters, groups: Ints, heritage: Heritage) -> tuple[Ints, Hierarchy]:

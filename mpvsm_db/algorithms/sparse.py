@@ -11,7 +11,7 @@ from .clustering import cluster_occurrences
 from .compiled import compiled
 from .cooccurrence import Window, ppmi_rows, topic_window
 from .description import keywords_of, typical_examples
-from .grouping import merge_clusters, order_senses
+from .grouping import as_exemplars, merge_clusters, order_senses
 from .heritage import Heritage
 from .inventory import Inventory
 from .lexicon import Lexicon
@@ -112,13 +112,7 @@ def induce_sparse_senses(
         return unit_contexts(counts_of(positions), features)
 
     clusters, contexts = cluster_occurrences(words, stream, contexts_of, clustering, heritage)
-    weighted = sums = sum_rows(contexts, clusters.context_rows, clusters.bounds)
-    if settings.weighting == "chi2":
-        rows = np.arange(len(clusters.positions))
-        counts = sum_rows(counts_of(clusters.positions), rows, clusters.bounds)
-        weighted = chi_squared(counts, features.rates)
-    vectors = normalized(heaviest(weighted, settings.prototype_features))
-
+    sums = sum_rows(contexts, clusters.context_rows, clusters.bounds)
     groups = merge_clusters(
         clusters,
         lambda own, sizes: _similarities(sums[own], sizes),
@@ -127,7 +121,16 @@ def induce_sparse_senses(
         clustering,
     )
     order, hierarchy = order_senses(clusters, groups, heritage)
-    clusters, vectors = clusters.reordered(order), vectors[order]
+    clusters, weighted = clusters.reordered(order), sums[order]
+    if clustering.clusters == "all":
+        clusters, hierarchy = as_exemplars(clusters, hierarchy)
+        weighted = contexts[clusters.context_rows]
+    if settings.weighting == "chi2":
+        rows = np.arange(len(clusters.positions))
+        counts = sum_rows(counts_of(clusters.positions), rows, clusters.bounds)
+        weighted = chi_squared(counts, features.rates)
+    vectors = normalized(heaviest(weighted, settings.prototype_features))
+
     bounds = clusters.bounds[hierarchy.prototype_bounds]
     rows_and_counts = ppmi_rows(stream.tokens, clusters.positions, bounds, features.keyword_window)
     capitalized = capitalized_shares(stream.tokens, clusters.positions, bounds)
@@ -140,7 +143,7 @@ def induce_sparse_senses(
         vectors,
         normalized(heaviest(means, CANDIDATE_FEATURES)),
         None,
-        np.full(len(order), settings.concentration),
+        np.full(len(clusters.shares), settings.concentration),
         clusters.shares,
         linked_concepts(
             links, stream.tokens, clusters.positions, bounds, hierarchy.divided, capitalized

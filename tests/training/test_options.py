@@ -64,6 +64,7 @@ def test_all_makes_each_occurrence_a_prototype(url, db, small_texts, method):
     for word in WORDS:
         sizes = [row.occurrences for row in db.call("prototypes", word)]
         assert sizes == [1] * len(db.call("occurrences", word))
+    assert len(db.call("senses", AMBIGUOUS)) == 2
     assert_measures_follow_the_prototypes(db, "exemplar")
     assert_shares_add_up(db, "exemplar")
     assert_every_call_answers(db, method, "exemplar")
