@@ -51,13 +51,18 @@ def label_senses(inventory: Inventory, synonyms: Synonyms, lexicon: Lexicon) -> 
 
 
 def labels_of(word: int, senses: Sequence[Evidence], lexicon: Lexicon) -> list[str]:
-    """A label for each of a word's senses, largest first. No two share a word."""
+    """A label for each of a word's senses, largest first. No two share a word.
+
+    A term is not said to be like one of its own words.
+    """
     spelt = lexicon.words[word]
     if lexicon.functional[word] and len(senses) == 1:
         return ["function word"]
     # Capitals only mark a sense out if the word is also written without them.
     has_common_use = min(sense.capitalized for sense in senses) < _COMMON_NOUN_SHARE
     taken: set[int] = set()
+    if word >= lexicon.singles:
+        taken.update(lexicon.family_of(lexicon.terms[word - lexicon.singles]))
 
     def fresh(ids: Sequence[int], *, abbreviations: bool = False) -> Iterator[str]:
         for other in ids:

@@ -40,6 +40,17 @@ def label(word, *senses):
     return labels_of(lexicon.ids[word], evidence, lexicon)
 
 
+def test_a_term_is_not_said_to_be_like_its_own_words():
+    _, lexicon = corpus_of(["foreign exchange currency reserves dealers"])
+    foreign, exchange, currency, reserves, dealers = map(
+        lexicon.ids.get, ["foreign", "exchange", "currency", "reserves", "dealers"]
+    )
+    lexicon = lexicon.with_terms([(foreign, exchange)], np.array([1]), np.array([1]))
+    senses = [Evidence([reserves], [foreign, currency]), Evidence([dealers], [exchange])]
+    labels = labels_of(lexicon.ids["foreign exchange"], senses, lexicon)
+    assert labels == ["like currency: reserves", "dealers"]
+
+
 def test_a_label_says_what_a_sense_is_and_no_two_share_a_word():
     assert label(
         "force",
