@@ -176,6 +176,12 @@ BEGIN
     FROM unnest(examples) e, mpvsm_store.context_vector(id, key, e) AS around WHERE around IS NOT NULL;
     IF given.contexts IS NULL THEN
         RETURN 'The model knows no other word of the examples.';
+    -- As for a tag, one word is too little: a sense made of it could take any other's uses.
+    ELSIF (SELECT count(*) < 2
+           FROM mpvsm_store.model_versions v,
+                unnest(mpvsm_store.context_keywords(id, key, examples)) AS known
+           WHERE v.model_id = id AND (known = ANY (v.function_words)) IS NOT TRUE) THEN
+        RETURN 'The model knows fewer than two telling words of the examples.';
     END IF;
     SELECT array_agg(u.location) AS locations, array_agg(u.passage) AS passages,
            array_agg(u.around) AS contexts, count(*) AS size

@@ -182,6 +182,7 @@ def test_mistakes_are_named_and_leave_no_trace(db, bird, machine):
         ("'bake a loaf' doesn't use 'crane'", "add_sense", "crane", "y", [*COOKING, "bake a loaf"]),
         ("NULL doesn't use", "add_sense", "crane", "y", [COOKING[0], None]),
         ("knows no other word", "add_sense", "crane", "y", ["zork crane blat"]),
+        ("fewer than two telling words", "add_sense", "crane", "y", ["the crane zork yeast"]),
         ("has 2005 characters", "add_sense", "crane", "y", ["crane" + " a" * 1000]),
         ("has no edit 0", "undo_sense_edit", 0),
     ]:
