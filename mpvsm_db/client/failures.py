@@ -23,7 +23,11 @@ def explain(error: psycopg.Error, connection_lost: bool) -> MpvsmError:
         case psycopg.errors.UndefinedObject() if "model_id(" in (error.diag.context or ""):
             return UnknownModelError(cause, hint)
         case psycopg.errors.InsufficientPrivilege():
-            return DatabaseError(cause, "Ask its owner for the right, or connect as another user.")
+            return DatabaseError(
+                cause,
+                "Ask the owner for the right, or connect as another user. Text takes the text "
+                "reader's role, edits the curator's, and building or tagging the builder's.",
+            )
         case psycopg.errors.ReadOnlySqlTransaction():
             return DatabaseError(
                 f"This connection is read-only: {cause}",

@@ -28,11 +28,11 @@ class Roles(NamedTuple):
 class NeedsAdministratorError(DatabaseError):
     """This user may not manage roles. `script` is the SQL for someone who may."""
 
-    def __init__(self, script: str) -> None:
+    def __init__(self, script: str, *, rotating: bool = False) -> None:
         super().__init__(
             "This user may not create or change these roles.",
-            "Have an administrator run the SQL that was printed, then run this again "
-            "without --rotate.",
+            "Have an administrator run the SQL that was printed, then run this again"
+            + (" without --rotate." if rotating else "."),
         )
         self.script = script
 

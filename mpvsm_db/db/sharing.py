@@ -99,7 +99,8 @@ def share(
         login.save(password)
     try:
         roles.open_login(connection, None if is_open and password == saved else password, text)
-    except DatabaseError as error:
-        if not isinstance(error, roles.NeedsAdministratorError):
-            login.save(saved) if saved else login.forget()
+    except roles.NeedsAdministratorError as error:
+        raise roles.NeedsAdministratorError(error.script, rotating=rotate) from None
+    except DatabaseError:
+        login.save(saved) if saved else login.forget()
         raise

@@ -60,7 +60,10 @@ class VectorFile:
                 has_header = len(fields) == 2 and all(map(bytes.isdigit, fields))
                 count, width = map(int, fields) if has_header else (0, len(fields) - 1)
                 if width < _LEAST_DIMENSIONS or (is_binary and not has_header):
-                    raise ValueError("it starts with neither a header nor a word and its numbers")
+                    raise ValueError(
+                        "it starts with neither a header nor a word and its numbers, "
+                        f"for {_LEAST_DIMENSIONS} dimensions or more"
+                    )
                 if is_binary:
                     _check_size(4 * width)
                 rest = iter(lambda: file.readline(MAX_ENTRY_BYTES), b"")
