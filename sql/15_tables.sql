@@ -77,6 +77,7 @@ DECLARE
     key name := (SELECT attname FROM pg_partitioned_table
                  JOIN pg_attribute ON attrelid = partrelid AND attnum = partattrs[0]
                  WHERE partrelid = format('mpvsm_store.%I', parent)::regclass);
+    unplanned name;
 BEGIN
     IF to_regclass(made) IS NOT NULL THEN
         RETURN;  -- an earlier attempt made it
@@ -85,11 +86,11 @@ BEGIN
         'CREATE TABLE %1$s (LIKE mpvsm_store.%2$I INCLUDING STORAGE INCLUDING CONSTRAINTS,'
         ' CHECK (%3$I = %4$s)) WITH (toast_tuple_target = 8160);'
         'ALTER TABLE %1$s ALTER %3$I SET DEFAULT %4$s', made, parent, key, version);
-    -- No plan depends on these columns, which would take most of ANALYZE's time.
-    IF parent IN ('passages', 'occurrences') THEN
-        EXECUTE format('ALTER TABLE %s ALTER %I SET STATISTICS 0', made,
-                       CASE parent WHEN 'passages' THEN 'text' ELSE 'places' END);
-    END IF;
+    -- No plan depends on arrays or on passages' text, which would take most of ANALYZE's time.
+    FOR unplanned IN SELECT attname FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
+                     WHERE attrelid = made::regclass AND (typcategory = 'A' OR attname = 'text') LOOP
+        EXECUTE format('ALTER TABLE %s ALTER %I SET STATISTICS 0', made, unplanned);
+    END LOOP;
     -- Passages are a fifth smaller under lz4, which unlike pglz takes next to no time.
     IF parent = 'passages' AND (SELECT 'lz4' = ANY (enumvals) FROM pg_settings
                                 WHERE name = 'default_toast_compression') THEN
