@@ -1,9 +1,10 @@
 """What a tf-idf model costs beside a dense one: `python -m benchmarks.sparse DATA_FOLDER`."""
 
-import sys
 import time
 from pathlib import Path
 from statistics import median
+
+import click
 
 import mpvsm_db
 from mpvsm_db.evaluation import read_judgements
@@ -41,8 +42,10 @@ def _pairs(db: mpvsm_db.Database, data: Path) -> str:
     return section("tf-idf avg_sim on WS353", ["Model", "Spearman", "µs a pair"], rows)
 
 
+@click.command()
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 def main(data: Path) -> None:
-    """Print both tables."""
+    """Time tf-idf beside dense, and print Markdown. DATA has enwiki-sample/ and judgements/."""
     with private_server() as (server, _):
         print(training_costs(server, data, _METHODS), flush=True)
         with mpvsm_db.connect(server.start()) as db:
@@ -50,4 +53,4 @@ def main(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main()
